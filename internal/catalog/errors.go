@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+)
+
+// The kinds of failure. Match them with errors.Is; protocols translate them at the edge.
+var (
+	// ErrNotFound is returned when the object, or one that it belongs to, does not exist.
+	ErrNotFound = errors.New("not found")
+	// ErrExists is returned when the name of a new or renamed object is taken.
+	ErrExists = errors.New("already exists")
+	// ErrInvalid is returned for a malformed name, type, location, partition or filter.
+	ErrInvalid = errors.New("invalid")
+	// ErrNotEmpty is returned when a database to be dropped holds tables or functions.
+	ErrNotEmpty = errors.New("not empty")
+	// ErrRefused is returned for a well-formed change that the rules forbid.
+	ErrRefused = errors.New("refused")
+	// ErrConflict is returned when an entry has changed since the caller read it.
+	ErrConflict = errors.New("changed concurrently")
+)
+
+// Errorf returns an error of the given kind whose text is only the message.
+func Errorf(kind error, format string, args ...any) error {
+	return &kindError{kind, fmt.Sprintf(format, args...)}
+}
+
+type kindError struct {
+	kind    error
+	message string
+}
+
+func (e *kindError) Error() string { return e.message }
+func (e *kindError) Unwrap() error { return e.kind }
+
+// The messages below keep Hive's wording, because clients match on it.
+
+// DatabaseNotFound is the error for a missing database.
+func DatabaseNotFound(name string) error {
+	return Errorf(ErrNotFound, "Database %s does not exist", name)
+}
+
+// TableNotFound is the error for a missing table.
+func TableNotFound(name Name) error { return Errorf(ErrNotFound, "%s table not found", name) }
+
+// TableExists is the error for a table name that is taken.
+func TableExists(name Name) error { return Errorf(ErrExists, "Table %s already exists", name) }
+
+// FunctionNotFound is the error for a missing function.
+func FunctionNotFound(name Name) error {
+	return Errorf(ErrNotFound, "Function %s does not exist", name)
+}

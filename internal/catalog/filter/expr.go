@@ -1,0 +1,46 @@
+// Package filter is the language in which clients select partitions. It parses
+// a filter, checks it against the keys' types, evaluates it, and turns it into
+// ranges of an ordered index.
+package filter
+
+// Null is the partition value that stands for NULL.
+const Null = "__HIVE_DEFAULT_PARTITION__"
+
+// Expr is a condition on partition keys: an And, an Or or a Comparison.
+type Expr interface{ isExpr() }
+
+// And holds when all its operands do. The empty And selects every partition.
+type And []Expr
+
+// Or holds when any of its operands does.
+type Or []Expr
+
+// Op is a comparison operator.
+type Op int
+
+// The operators. In and NotIn take any number of values, IsNull and IsNotNull
+// none, and the others one. Equality is In with one value.
+const (
+	In Op = iota
+	NotIn
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+	Like
+	NotLike
+	IsNull
+	IsNotNull
+)
+
+// Comparison compares one key, named in any letter case, with constants. They
+// are text, which is read as the key's type: for an int key "10" exceeds "9".
+type Comparison struct {
+	Key    string
+	Op     Op
+	Values []string
+}
+
+func (And) isExpr()        {}
+func (Or) isExpr()         {}
+func (Comparison) isExpr() {}

@@ -1,0 +1,227 @@
+package catalog
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+// An entry says most things twice, once for Hive and once for Spark, and the
+// two can disagree. The methods here decide which to believe.
+
+const (
+	providerKey          = "spark.sql.sources.provider"
+	sparkSchemaKey       = "spark.sql.sources.schema"
+	partitionProviderKey = "spark.sql.partitionProvider"
+	externalKey          = "EXTERNAL"
+	pathOption           = "path"
+	placeholderSuffix    = "-__PLACEHOLDER__"
+)
+
+// Format is how a table's rows are stored. Besides the constants, it can be
+// the lower-case name of any Spark data source or Hive class.
+type Format string
+
+// The formats that Tarn tells apart.
+const (
+	Parquet  Format = "parquet"
+	CSV      Format = "csv"  // Spark's CSV source
+	Text     Format = "text" // Hive's delimited text
+	Delta    Format = "delta"
+	Iceberg  Format = "iceberg"
+	Hudi     Format = "hudi"
+	HiveACID Format = "hive-acid"
+	View     Format = "view"
+)
+
+const (
+	parquetSerDe = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe"
+	textSerDe    = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"
+)
+
+// Option returns the parameter of that name in any letter case, as Spark finds its options.
+func Option(parameters map[string]string, name string) (string, bool) {
+	if value, ok := parameters[name]; ok {
+		return value, true
+	}
+	for key, value := range parameters {
+		if strings.EqualFold(key, name) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (t *Table) parameter(name string) string {
+	value, _ := Option(t.Parameters, name)
+	return strings.ToLower(value)
+}
+
+// IsView reports whether t is a stored query, with no files.
+func (t *Table) IsView() bool { return t.Type == VirtualView }
+
+// IsExternal reports whether t's files belong to someone else. Hive looks only
+// at the parameter, and so deletes data that its owner meant to keep.
+func (t *Table) IsExternal() bool {
+	return t.Type == ExternalTable || t.parameter(externalKey) == "true"
+}
+
+// IsManaged reports whether t's files go and move with it.
+func (t *Table) IsManaged() bool { return !t.IsView() && !t.IsExternal() }
+
+// IsDataSource reports whether Spark reads t with one of its own sources, and not with a Hive SerDe.
+func (t *Table) IsDataSource() bool {
+	provider := t.parameter(providerKey)
+	return provider != "" && provider != "hive"
+}
+
+// DiscoversPartitions reports whether Spark finds t's partitions by listing its
+// directory. Otherwise only the registered partitions count.
+func (t *Table) DiscoversPartitions() bool {
+	return t.IsDataSource() && t.parameter(partitionProviderKey) != "catalog"
+}
+
+// Format returns how t's rows are really stored.
+func (t *Table) Format() Format {
+	provider, tableType := t.parameter(providerKey), t.parameter("table_type")
+	classes := strings.ToLower(t.Storage.InputFormat + " " + t.Storage.SerDe.Library + " " + t.parameter("storage_handler"))
+	switch {
+	case t.IsView():
+		return View
+	case provider == "delta" || tableType == "delta":
+		return Delta
+	case tableType == "iceberg" || strings.Contains(provider+classes, "iceberg"):
+		return Iceberg
+	case tableType == "hudi" || strings.Contains(provider+classes, "hudi") || strings.Contains(classes, "hoodie"):
+		return Hudi
+	case t.parameter("transactional") == "true":
+		return HiveACID
+	case t.IsDataSource():
+		return sourceFormat(provider)
+	case t.parameter("storage_handler") != "":
+		return Format(t.parameter("storage_handler"))
+	default:
+		return t.Storage.Format()
+	}
+}
+
+// sourceFormat names a Spark data source, which USING may spell as a class.
+func sourceFormat(provider string) Format {
+	if rest, ok := strings.CutPrefix(provider, "org.apache.spark.sql."); ok {
+		rest = strings.TrimPrefix(strings.TrimPrefix(rest, "execution.datasources."), "v2.")
+		provider, _, _ = strings.Cut(rest, ".")
+	}
+	switch provider {
+	case "com.databricks.spark.csv":
+		return CSV
+	case "text": // one line a row, which is not Hive's delimited text
+		return "spark-text"
+	default:
+		return Format(provider)
+	}
+}
+
+// Format returns the format that d's Hive classes stand for. It is meaningless
+// for a data source table, whose classes may be stand-ins.
+func (d Descriptor) Format() Format {
+	input := d.InputFormat[strings.LastIndexByte(d.InputFormat, '.')+1:]
+	serde := d.SerDe.Library[strings.LastIndexByte(d.SerDe.Library, '.')+1:]
+	switch {
+	case serde == "ParquetHiveSerDe" && strings.HasSuffix(input, "ParquetInputFormat"):
+		return Parquet
+	case d.SerDe.Library == textSerDe && input == "TextInputFormat":
+		return Text
+	case input == "TextInputFormat":
+		return Format(strings.ToLower(serde))
+	case input == "":
+		return "unknown"
+	default:
+		return Format(strings.ToLower(strings.TrimSuffix(input, "InputFormat")))
+	}
+}
+
+// Location returns where t's files are: the zero Location for a view, or for
+// a table such as a JDBC source that has none.
+func (t *Table) Location() (storage.Location, error) {
+	text := t.Storage.Location
+	if path, _ := Option(t.Storage.SerDe.Parameters, pathOption); path != "" && t.IsDataSource() {
+		text = path
+	}
+	if text == "" || strings.HasSuffix(text, placeholderSuffix) {
+		return storage.Location{}, nil
+	}
+	return storage.Parse(text)
+}
+
+// HasPlaceholder reports whether the column list is the stand-in that Spark
+// writes for a table that it cannot describe to Hive.
+func (t *Table) HasPlaceholder() bool {
+	columns := t.Storage.Columns
+	return len(columns) == 1 && columns[0].Name == "col" && columns[0].Type == "array<string>"
+}
+
+// Schema returns the columns that the entry declares, in the order and letter
+// case in which Spark shows them, with the partition keys last. It reads no file.
+func (t *Table) Schema() ([]schema.Field, error) {
+	text, err := t.sparkSchema()
+	if err != nil {
+		return nil, err
+	}
+	var fields []schema.Field
+	if text != "" {
+		fields, err = schema.ParseJSON(text)
+	} else {
+		fields, err = parseColumns(t.Storage.Columns)
+	}
+	if err != nil {
+		return nil, err
+	}
+	keys, err := parseColumns(t.PartitionKeys)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		if i := schema.Index(fields, key.Name); i >= 0 {
+			key = fields[i]
+			fields = append(fields[:i], fields[i+1:]...)
+		}
+		fields = append(fields, key)
+	}
+	return fields, nil
+}
+
+// sparkSchema returns Spark's JSON schema, which it cuts into parts when long.
+func (t *Table) sparkSchema() (string, error) {
+	count, split := t.Parameters[sparkSchemaKey+".numParts"]
+	if whole, ok := t.Parameters[sparkSchemaKey]; ok || !split {
+		return whole, nil
+	}
+	n, err := strconv.Atoi(count)
+	if err != nil {
+		return "", fmt.Errorf("parameter %s.numParts is %q, not a number", sparkSchemaKey, count)
+	}
+	var text strings.Builder
+	for i := range n {
+		part, ok := t.Parameters[sparkSchemaKey+".part."+strconv.Itoa(i)]
+		if !ok {
+			return "", fmt.Errorf("parameter %s.part.%d is missing", sparkSchemaKey, i)
+		}
+		text.WriteString(part)
+	}
+	return text.String(), nil
+}
+
+func parseColumns(columns []Column) ([]schema.Field, error) {
+	fields := make([]schema.Field, len(columns))
+	for i, c := range columns {
+		t, err := schema.ParseType(c.Type)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", c.Name, err)
+		}
+		fields[i] = schema.Field{Name: c.Name, Type: t, Comment: c.Comment}
+	}
+	return fields, nil
+}

@@ -1,0 +1,308 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"tarn/internal/auth"
+)
+
+// Local is the machine's own file system, read with the process's identity.
+type Local struct {
+	reserved []Location
+}
+
+var errReserved = fmt.Errorf("%w: it is part of Tarn's own state", fs.ErrPermission)
+
+// NewLocal returns the local file system, without the reserved paths: those
+// hold Tarn's own files, which no table may read, move or delete.
+func NewLocal(reserved ...string) (*Local, error) {
+	s := &Local{}
+	for _, p := range reserved {
+		l, err := ParseArg(p)
+		if err != nil {
+			return nil, err
+		}
+		if l.path, err = followLinks(l.path); err != nil {
+			return nil, err
+		}
+		s.reserved = append(s.reserved, l)
+	}
+	return s, nil
+}
+
+// For implements Provider.
+func (s *Local) For(context.Context, auth.Principal) (FS, error) { return s, nil }
+
+// followLinks resolves the longest part of p that exists.
+func followLinks(p string) (string, error) {
+	target, err := filepath.EvalSymlinks(p)
+	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return target, err
+	}
+	parent, err := followLinks(filepath.Dir(p))
+	return filepath.Join(parent, filepath.Base(p)), err
+}
+
+// failure names the location once, in place of the operating system's path.
+func failure(l Location, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", l, err)
+}
+
+func (s *Local) isReserved(resolved Location) bool {
+	for _, r := range s.reserved {
+		if r.Contains(resolved) {
+			return true
+		}
+	}
+	return false
+}
+
+// Resolve implements FS. Every other method goes through it, so it is the one
+// place that refuses foreign schemes and reserved paths.
+func (s *Local) Resolve(ctx context.Context, l Location) (Location, error) {
+	if err := ctx.Err(); err != nil {
+		return Location{}, err
+	}
+	if !l.IsLocal() {
+		return Location{}, failure(l, fmt.Errorf("%w: Tarn reads only local files (file:)", ErrUnsupported))
+	}
+	target, err := followLinks(l.path)
+	if err != nil {
+		return Location{}, failure(l, err)
+	}
+	resolved := Location{scheme: fileScheme, path: target}
+	if s.isReserved(resolved) {
+		return Location{}, failure(l, errReserved)
+	}
+	return resolved, nil
+}
+
+// resolveTree is Resolve for operations that reach everything beneath l.
+func (s *Local) resolveTree(ctx context.Context, l Location) (Location, error) {
+	resolved, err := s.Resolve(ctx, l)
+	for _, r := range s.reserved {
+		if resolved.Contains(r) {
+			return Location{}, failure(l, fmt.Errorf("%w: it holds Tarn's own state", fs.ErrPermission))
+		}
+	}
+	return resolved, err
+}
+
+func describe(l Location, info fs.FileInfo) Object {
+	o := Object{Location: l, IsDir: info.IsDir(), ModTime: info.ModTime()}
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && !o.IsDir {
+		o.Size = info.Size()
+		o.Version = fmt.Sprintf("%x-%x-%x", stat.Ino, o.ModTime.UnixNano(), o.Size)
+	}
+	return o
+}
+
+// Stat implements FS.
+func (s *Local) Stat(ctx context.Context, l Location) (Object, error) {
+	resolved, err := s.Resolve(ctx, l)
+	if err != nil {
+		return Object{}, err
+	}
+	info, err := os.Stat(resolved.path)
+	if err != nil {
+		return Object{}, failure(l, err)
+	}
+	return describe(l, info), nil
+}
+
+// List implements FS.
+func (s *Local) List(ctx context.Context, dir Location) ([]Object, error) {
+	resolved, err := s.Resolve(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(resolved.path)
+	if errors.Is(err, syscall.ENOTDIR) {
+		file, err := s.Stat(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		return []Object{file}, nil
+	} else if err != nil {
+		return nil, failure(dir, err)
+	}
+	objects := make([]Object, 0, len(entries))
+	for _, entry := range entries {
+		if s.isReserved(resolved.Join(entry.Name())) {
+			continue
+		}
+		switch o, err := s.describeEntry(ctx, dir.Join(entry.Name()), entry); {
+		case err == nil:
+			objects = append(objects, o)
+		case !errors.Is(err, fs.ErrNotExist): // removed since the listing, or a dangling link
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func (s *Local) describeEntry(ctx context.Context, l Location, entry fs.DirEntry) (Object, error) {
+	if entry.Type()&fs.ModeSymlink != 0 {
+		return s.Stat(ctx, l)
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return Object{}, failure(l, err)
+	}
+	return describe(l, info), nil
+}
+
+// Walk implements FS.
+func (s *Local) Walk(ctx context.Context, l Location) ([]Object, error) {
+	resolved, err := s.resolveTree(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	var objects []Object
+	err = filepath.Walk(resolved.path, func(p string, info fs.FileInfo, err error) error {
+		if errors.Is(err, fs.ErrNotExist) && p != resolved.path {
+			return nil
+		}
+		child := l.Join(p[len(resolved.path):])
+		if err != nil {
+			return failure(child, err)
+		}
+		objects = append(objects, describe(child, info))
+		return ctx.Err()
+	})
+	return objects, err
+}
+
+type localFile struct {
+	*os.File
+	size int64
+}
+
+func (f localFile) Size() int64 { return f.size }
+
+// Open implements FS.
+func (s *Local) Open(ctx context.Context, l Location) (File, error) {
+	resolved, err := s.Resolve(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+	f, err := os.OpenFile(resolved.path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, failure(l, err)
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	if err != nil {
+		return nil, errors.Join(failure(l, err), f.Close())
+	}
+	return localFile{f, info.Size()}, nil
+}
+
+// Put implements FS.
+func (s *Local) Put(ctx context.Context, l Location, content io.Reader) error {
+	resolved, err := s.Resolve(ctx, l)
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(resolved.path)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return failure(l, err)
+	}
+	temp, err := os.CreateTemp(dir, ".tarn-*")
+	if err != nil {
+		return failure(l, err)
+	}
+	_, err = io.Copy(temp, content)
+	if err = errors.Join(err, temp.Chmod(0o644), temp.Sync(), temp.Close()); err == nil {
+		err = os.Rename(temp.Name(), resolved.path)
+	}
+	if err != nil {
+		return errors.Join(failure(l, err), os.Remove(temp.Name()))
+	}
+	return failure(l, syncDir(dir))
+}
+
+// MakeDir implements FS.
+func (s *Local) MakeDir(ctx context.Context, dir Location) error {
+	resolved, err := s.Resolve(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if err = os.Mkdir(resolved.path, 0o777); errors.Is(err, fs.ErrNotExist) {
+		err = os.MkdirAll(resolved.path, 0o777)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return failure(dir, err)
+}
+
+// Move implements FS.
+func (s *Local) Move(ctx context.Context, from, to Location) error {
+	source, err := s.resolveTree(ctx, from)
+	if err != nil {
+		return err
+	}
+	target, err := s.Resolve(ctx, to)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(target.path); err == nil {
+		return failure(to, fs.ErrExist)
+	}
+	if err := os.MkdirAll(target.Parent().path, 0o777); err != nil {
+		return failure(to, err)
+	}
+	if err := os.Rename(source.path, target.path); err != nil {
+		return fmt.Errorf("move %s to %s: %w", from, to, errors.Unwrap(err))
+	}
+	return failure(to, errors.Join(syncDir(source.Parent().path), syncDir(target.Parent().path)))
+}
+
+// Remove implements FS.
+func (s *Local) Remove(ctx context.Context, o Object) error {
+	// Only the parent is resolved: removing a link must not remove its target.
+	parent, err := s.Resolve(ctx, o.Location.Parent())
+	if err != nil {
+		return err
+	}
+	target := parent.Join(o.Location.Base())
+	if s.isReserved(target) {
+		return failure(o.Location, errReserved)
+	}
+	info, err := os.Lstat(target.path)
+	if err == nil && info.IsDir() == o.IsDir && describe(target, info).Version == o.Version {
+		err = os.Remove(target.path)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return nil
+	case errors.Is(err, syscall.ENOTEMPTY):
+		err = ErrNotEmpty
+	}
+	return failure(o.Location, err)
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
