@@ -1,0 +1,161 @@
+// Package ast reads and edits DuckDB's syntax trees, in the JSON form of its
+// json_serialize_sql function.
+package ast
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Node is one JSON object of a tree. An expression has a "class"; a query, a
+// table reference and a modifier have only a "type". The getters return the
+// zero value for a missing key, and work on a nil Node.
+type Node map[string]any
+
+// Decode reads a tree, keeping its numbers exact.
+func Decode(text []byte) (Node, error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	var n Node
+	if err := decoder.Decode(&n); err != nil {
+		return nil, fmt.Errorf("decode syntax tree: %w", err)
+	}
+	return n, nil
+}
+
+// Class returns an expression's class, such as "FUNCTION".
+func (n Node) Class() string { return n.Text("class") }
+
+// Type returns a node's type, such as "SELECT_NODE" or "COMPARE_EQUAL".
+func (n Node) Type() string { return n.Text("type") }
+
+// Text returns the string or number at key.
+func (n Node) Text(key string) string {
+	if number, ok := n[key].(json.Number); ok {
+		return number.String()
+	}
+	text, _ := n[key].(string)
+	return text
+}
+
+// Child returns the node at key.
+func (n Node) Child(key string) Node { return asNode(n[key]) }
+
+// Children returns the nodes in the list at key.
+func (n Node) Children(key string) []Node {
+	list, _ := n[key].([]any)
+	nodes := make([]Node, len(list))
+	for i, item := range list {
+		nodes[i] = asNode(item)
+	}
+	return nodes
+}
+
+// Texts returns the strings in the list at key.
+func (n Node) Texts(key string) []string {
+	list, _ := n[key].([]any)
+	texts := make([]string, len(list))
+	for i, item := range list {
+		texts[i], _ = item.(string)
+	}
+	return texts
+}
+
+// Path returns the parts of the name of a table, a function or a type.
+func (n Node) Path() []string { return n.Child("qualified_name").Texts("path") }
+
+// Function returns the lower-case name of the function that n calls, if it calls one.
+func (n Node) Function() string { return strings.ToLower(n.Text("function_name")) }
+
+// Rename gives a table, a function or a type an unqualified name.
+func (n Node) Rename(name string) {
+	for _, key := range []string{"table_name", "function_name", "type_name"} {
+		if _, ok := n[key]; ok {
+			n[key] = name
+		}
+	}
+	for _, key := range []string{"catalog", "schema", "catalog_name", "schema_name"} {
+		if _, ok := n[key]; ok {
+			n[key] = ""
+		}
+	}
+	n["qualified_name"] = Node{"path": List(name)}
+}
+
+// Replace turns n into other, keeping n's alias. other must not contain n: see Wrap.
+func (n Node) Replace(other Node) {
+	alias := n.Text("alias")
+	clear(n)
+	maps.Copy(n, other)
+	n["alias"] = alias
+}
+
+// Wrap replaces n with what wrap builds around it.
+func (n Node) Wrap(wrap func(inner Node) Node) {
+	inner := maps.Clone(n)
+	inner["alias"] = ""
+	n.Replace(wrap(inner))
+}
+
+// Each calls visit on the nodes directly below n, in a fixed order, until it fails.
+func (n Node) Each(visit func(key string, child Node) error) error {
+	var keys []string
+	for key, value := range n {
+		switch value.(type) {
+		case Node, map[string]any, []any:
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	for _, key := range keys {
+		if err := each(key, n[key], visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func each(key string, value any, visit func(string, Node) error) error {
+	if child := asNode(value); child != nil {
+		return visit(key, child)
+	}
+	list, _ := value.([]any)
+	for _, item := range list {
+		if err := each(key, item, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Walk calls visit on every node, children first, until it fails. visit may replace its node.
+func (n Node) Walk(visit func(Node) error) error {
+	if err := n.Each(func(_ string, child Node) error { return child.Walk(visit) }); err != nil {
+		return err
+	}
+	return visit(n)
+}
+
+// Find returns the nodes for which match holds, children first.
+func (n Node) Find(match func(Node) bool) []Node {
+	var found []Node
+	_ = n.Walk(func(node Node) error { // the visitor never fails
+		if match(node) {
+			found = append(found, node)
+		}
+		return nil
+	})
+	return found
+}
+
+func asNode(value any) Node {
+	if n, ok := value.(Node); ok {
+		return n
+	}
+	n, _ := value.(map[string]any)
+	return n
+}
