@@ -1,0 +1,119 @@
+version: "2"
+
+run:
+  allow-serial-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocognit
+    - gocritic
+    - intrange
+    - lll
+    - misspell
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+  exclusions:
+    presets: [std-error-handling, common-false-positives]
+    rules:
+      # Tests and their fixtures are free to assemble the layers above them.
+      - { path: '(_test|test/[^/]+)\.go$', linters: [depguard] }
+  settings:
+    gocognit:
+      min-complexity: 30
+    lll:
+      line-length: 120
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # Imports point down the layers, never up. Each rule keeps one layer out of all those beneath it.
+    depguard:
+      rules:
+        cli:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli}/**"
+          deny:
+            - { pkg: tarn/internal/cli, desc: imports point down the layers }
+        server:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server}/**"
+          deny:
+            - { pkg: tarn/internal/server, desc: imports point down the layers }
+        api:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server,api,web}/**"
+          deny:
+            - { pkg: tarn/internal/api, desc: imports point down the layers }
+            - { pkg: tarn/internal/web, desc: imports point down the layers }
+        service:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server,api,web,service}/**"
+          deny:
+            - { pkg: tarn/internal/service, desc: imports point down the layers }
+        query:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server,api,web,service,query}/**"
+          deny:
+            - { pkg: tarn/internal/query, desc: imports point down the layers }
+        datastore:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server,api,web,service,query,datastore}/**"
+          deny:
+            - { pkg: tarn/internal/datastore, desc: imports point down the layers }
+        schemasync:
+          files:
+            - "**/internal/**"
+            - "!**/internal/{cli,server,api,web,service,query,datastore,schemasync}/**"
+          deny:
+            - { pkg: tarn/internal/schemasync, desc: imports point down the layers }
+        metastore:
+          files:
+            - "**/internal/{catalog,delta,storage,auth,audit,state,schema}/**"
+          deny:
+            - { pkg: tarn/internal/metastore, desc: imports point down the layers }
+        catalog:
+          files:
+            - "**/internal/{delta,storage,auth,audit,state,schema}/**"
+          deny:
+            - { pkg: tarn/internal/catalog, desc: imports point down the layers }
+        delta:
+          files:
+            - "**/internal/{storage,auth,audit,state,schema}/**"
+          deny:
+            - { pkg: tarn/internal/delta, desc: imports point down the layers }
+        storage:
+          files:
+            - "**/internal/{auth,audit,state,schema}/**"
+          deny:
+            - { pkg: tarn/internal/storage, desc: imports point down the layers }
+        auth:
+          files:
+            - "**/internal/{state,schema}/**"
+          deny:
+            - { pkg: tarn/internal/auth, desc: imports point down the layers }
+            - { pkg: tarn/internal/audit, desc: imports point down the layers }
+        state:
+          files:
+            - "**/internal/{schema}/**"
+          deny:
+            - { pkg: tarn/internal/state, desc: imports point down the layers }

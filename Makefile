@@ -1,0 +1,45 @@
+PKGS ?= ./...
+BENCH ?= .
+LINT := .tools/lint/bin
+PYTHON_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!:*/testdata/*')
+
+SHELL := bash
+.SHELLFLAGS := -o pipefail -c
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: help build tools test lint fmt bench
+
+help:
+	@echo 'make build            build bin/tarn'
+	@echo 'make test [PKGS=...]  run the tests, real clients included'
+	@echo 'make lint [PKGS=...]  run the format check and the linters'
+	@echo 'make fmt              format Go and Python'
+	@echo 'make bench [BENCH=..] measure Tarn beside its peers'
+	@echo 'make tools            only install the clients that tests use, into .tools/'
+
+build:
+	go build -o bin/tarn ./cmd/tarn
+
+tools:
+	@scripts/install-tools clients
+
+test: tools
+	@go test -json -count=1 -timeout=25m $(PKGS) | go run ./scripts/tally
+
+lint:
+	@scripts/install-tools linters
+	@unformatted=$$(go list -f '{{.Dir}}' $(PKGS) | while read -r dir; do gofmt -l "$$dir"/*.go; done) && \
+		[ -z "$$unformatted" ] || { echo "$$unformatted"; echo 'not formatted: run make fmt'; exit 1; }
+	go vet $(PKGS)
+	.tools/golangci/bin/golangci-lint run $(PKGS)
+	$(LINT)/ruff check --quiet
+	$(LINT)/ruff format --quiet --diff
+	$(LINT)/mypy $(PYTHON_SOURCES)
+
+fmt:
+	@scripts/install-tools linters
+	go fmt ./...
+	$(LINT)/ruff format
+
+bench: tools
+	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m

@@ -1,0 +1,167 @@
+package e2e
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Spark is a real PySpark session whose only link to Tarn is hive.metastore.uris.
+// It is not safe for concurrent use.
+type Spark struct{ driver *sparkDriver }
+
+// Spark opens a session, with any further settings given as "key=value", and
+// closes it when the test ends. A session shares no state with earlier ones,
+// but it reuses a JVM that they have left idle. Even so it takes seconds to
+// open, so let subtests share one.
+func (s *Server) Spark(t testing.TB, settings ...string) *Spark {
+	t.Helper()
+	spark := &Spark{takeDriver(t)}
+	t.Cleanup(func() { spark.Close(t) })
+	settings = append([]string{
+		"hive.metastore.uris=thrift://" + s.ThriftAddr, "spark.sql.warehouse.dir=" + s.Warehouse,
+	}, settings...)
+	spark.must(t, "open", strings.Join(settings, "\n"))
+	return spark
+}
+
+// Close ends the session early, and frees its JVM for the next.
+func (s *Spark) Close(t testing.TB) {
+	t.Helper()
+	if s.driver == nil {
+		return
+	}
+	driver := s.driver
+	s.driver = nil
+	if _, err := driver.call("close", ""); err != nil {
+		driver.stop()
+		t.Errorf("closing Spark: %v", err)
+		return
+	}
+	idle.Lock()
+	defer idle.Unlock()
+	idle.drivers = append(idle.drivers, driver)
+}
+
+// SQL runs statements that must succeed, and returns the rows of the last: each
+// as text, with "|" between the values and NULL for a null.
+func (s *Spark) SQL(t testing.TB, statements ...string) (rows []string) {
+	t.Helper()
+	for _, statement := range statements {
+		rows = s.must(t, "sql", statement)
+	}
+	return rows
+}
+
+// Fails requires that a statement fails, with the text in its error.
+func (s *Spark) Fails(t testing.TB, statement, text string) {
+	t.Helper()
+	if _, err := s.driver.call("sql", statement); err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("%s: got error %v, want one with %q", statement, err, text)
+	}
+}
+
+// Python runs code in which "spark" is the session, and returns the lines that it prints.
+func (s *Spark) Python(t testing.TB, code string) []string {
+	t.Helper()
+	return s.must(t, "python", code)
+}
+
+func (s *Spark) must(t testing.TB, action, text string) []string {
+	t.Helper()
+	lines, err := s.driver.call(action, text)
+	if err != nil {
+		t.Fatalf("Spark: %s: %v", text, err)
+	}
+	return lines
+}
+
+// sparkDriver is a process running spark_driver.py. It and its JVM end when its input closes.
+type sparkDriver struct {
+	cmd      *exec.Cmd
+	requests io.WriteCloser
+	replies  *json.Decoder
+	logPath  string
+}
+
+var idle struct {
+	sync.Mutex
+	drivers []*sparkDriver
+}
+
+func takeDriver(t testing.TB) *sparkDriver {
+	t.Helper()
+	idle.Lock()
+	defer idle.Unlock()
+	if last := len(idle.drivers) - 1; last >= 0 {
+		driver := idle.drivers[last]
+		idle.drivers = idle.drivers[:last]
+		return driver
+	}
+	driver, err := startDriver(Tool(t, "venv/bin/python"))
+	if err != nil {
+		t.Fatalf("starting Spark: %v", err)
+	}
+	return driver
+}
+
+func stopIdleDrivers() {
+	for _, driver := range idle.drivers {
+		driver.stop()
+	}
+}
+
+func startDriver(python string) (*sparkDriver, error) {
+	dir, err := os.MkdirTemp(scratch, "spark-")
+	if err != nil {
+		return nil, err
+	}
+	log, err := os.CreateTemp(dir, "log-")
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	cmd := Command(python, Path("e2e", "spark_driver.py"))
+	cmd.Dir, cmd.Stderr = dir, log
+	cmd.Env = append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python, "TZ=UTC", "LC_ALL=C.UTF-8")
+	requests, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	replies, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &sparkDriver{cmd, requests, json.NewDecoder(replies), log.Name()}, cmd.Start()
+}
+
+func (d *sparkDriver) call(action, text string) ([]string, error) {
+	defer time.AfterFunc(patience, func() { _ = d.cmd.Process.Kill() }).Stop()
+	var reply struct {
+		Lines []string
+		Error string
+	}
+	err := json.NewEncoder(d.requests).Encode(map[string]string{"action": action, "text": text})
+	if err == nil {
+		err = d.replies.Decode(&reply)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the driver died or hung: %w\n%s", err, logTail(d.logPath))
+	}
+	if reply.Error != "" {
+		return nil, errors.New(reply.Error)
+	}
+	return reply.Lines, nil
+}
+
+func (d *sparkDriver) stop() {
+	_ = d.requests.Close()
+	_ = d.cmd.Wait() // a driver that failed has been reported by then
+}
