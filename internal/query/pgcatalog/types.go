@@ -1,0 +1,164 @@
+package pgcatalog
+
+import (
+	"fmt"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"tarn/internal/schema"
+)
+
+// NoModifier is the modifier of a type with no declared length or precision.
+const NoModifier = -1
+
+// modifierOffset is what PostgreSQL adds to a declared length or precision.
+const modifierOffset = 4
+
+// maxCharLength is the longest length that PostgreSQL lets a varchar declare.
+const maxCharLength = 10 << 20
+
+// Type is a column type as PostgreSQL clients know it.
+type Type struct {
+	OID      uint32
+	Modifier int32 // the declared length or precision, in PostgreSQL's encoding
+	base     *baseType
+}
+
+// baseType is a scalar type of PostgreSQL, and the array of it.
+type baseType struct {
+	oid, arrayOID uint32
+	name, sqlName string
+	size          int16 // in bytes; -1 if it varies
+	category      string
+	kind          schema.Kind // what a parameter of this type is read as
+}
+
+var baseTypes = []baseType{
+	{pgtype.BoolOID, pgtype.BoolArrayOID, "bool", "boolean", 1, "B", schema.Boolean},
+	{pgtype.ByteaOID, pgtype.ByteaArrayOID, "bytea", "bytea", -1, "U", schema.Binary},
+	{pgtype.Int2OID, pgtype.Int2ArrayOID, "int2", "smallint", 2, "N", schema.SmallInt},
+	{pgtype.Int4OID, pgtype.Int4ArrayOID, "int4", "integer", 4, "N", schema.Int},
+	{pgtype.Int8OID, pgtype.Int8ArrayOID, "int8", "bigint", 8, "N", schema.BigInt},
+	{pgtype.Float4OID, pgtype.Float4ArrayOID, "float4", "real", 4, "N", schema.Float},
+	{pgtype.Float8OID, pgtype.Float8ArrayOID, "float8", "double precision", 8, "N", schema.Double},
+	{pgtype.NumericOID, pgtype.NumericArrayOID, "numeric", "numeric", -1, "N", schema.Decimal},
+	{pgtype.TextOID, pgtype.TextArrayOID, "text", "text", -1, "S", schema.String},
+	{pgtype.BPCharOID, pgtype.BPCharArrayOID, "bpchar", "character", -1, "S", schema.Char},
+	{pgtype.VarcharOID, pgtype.VarcharArrayOID, "varchar", "character varying", -1, "S", schema.Varchar},
+	{pgtype.DateOID, pgtype.DateArrayOID, "date", "date", 4, "D", schema.Date},
+	{pgtype.TimeOID, pgtype.TimeArrayOID, "time", "time without time zone", 8, "D", schema.Time},
+	{pgtype.TimestampOID, pgtype.TimestampArrayOID, "timestamp", "timestamp without time zone", 8, "D",
+		schema.TimestampNTZ},
+	{pgtype.TimestamptzOID, pgtype.TimestamptzArrayOID, "timestamptz", "timestamp with time zone", 8, "D",
+		schema.Timestamp},
+	{pgtype.IntervalOID, pgtype.IntervalArrayOID, "interval", "interval", 16, "T", schema.Interval},
+	{pgtype.JSONOID, pgtype.JSONArrayOID, "json", "json", -1, "U", schema.Variant},
+
+	// No column has these types, but a parameter may.
+	{pgtype.JSONBOID, pgtype.JSONBArrayOID, "jsonb", "jsonb", -1, "U", schema.Variant},
+	{pgtype.OIDOID, pgtype.OIDArrayOID, "oid", "oid", 4, "N", schema.BigInt},
+	{pgtype.NameOID, pgtype.NameArrayOID, "name", "name", 64, "S", schema.String},
+	{pgtype.UUIDOID, pgtype.UUIDArrayOID, "uuid", "uuid", 16, "U", schema.String},
+}
+
+// TypeOf returns the PostgreSQL type of a column. An array of scalars is an
+// array; structs, maps and deeper nesting are json.
+func TypeOf(t schema.Type) Type {
+	switch {
+	case t.Kind == schema.Array && !t.Elem.Kind.IsNested():
+		elem := TypeOf(*t.Elem)
+		elem.OID = elem.base.arrayOID
+		return elem
+	case t.Kind.IsNested():
+		return scalarOf(schema.Variant, NoModifier)
+	case t.Kind == schema.TinyInt:
+		return scalarOf(schema.SmallInt, NoModifier)
+	case t.Kind == schema.Decimal && t.Precision > 0:
+		return scalarOf(t.Kind, (t.Precision<<16|t.Scale)+modifierOffset)
+	case t.Kind.IsText() && t.Length > 0 && t.Length <= maxCharLength:
+		return scalarOf(t.Kind, t.Length+modifierOffset)
+	default:
+		return scalarOf(t.Kind, NoModifier)
+	}
+}
+
+// scalarOf returns the first type of that kind. A kind with none, such as void, is text.
+func scalarOf(kind schema.Kind, modifier int) Type {
+	for i := range baseTypes {
+		if base := &baseTypes[i]; base.kind == kind {
+			return Type{OID: base.oid, Modifier: int32(modifier), base: base}
+		}
+	}
+	return scalarOf(schema.String, NoModifier)
+}
+
+// TypeByOID returns the type that a client means by an OID.
+func TypeByOID(oid uint32) (Type, bool) {
+	for i := range baseTypes {
+		if base := &baseTypes[i]; base.oid == oid || base.arrayOID == oid {
+			return Type{OID: oid, Modifier: NoModifier, base: base}, true
+		}
+	}
+	return Type{}, false
+}
+
+// IsArray reports whether t is a PostgreSQL array.
+func (t Type) IsArray() bool { return t.OID == t.base.arrayOID }
+
+// Elem returns the type of an array's elements, or t itself for a scalar.
+func (t Type) Elem() Type {
+	t.OID = t.base.oid
+	return t
+}
+
+// Kind returns the kind of a scalar's values, or of an array's elements.
+func (t Type) Kind() schema.Kind { return t.base.kind }
+
+// Size returns the bytes that a value takes, or -1 if that varies.
+func (t Type) Size() int16 {
+	if t.IsArray() {
+		return -1
+	}
+	return t.base.size
+}
+
+// SQLName spells the type as format_type does, such as "numeric(10,2)[]".
+func (t Type) SQLName() string {
+	name, declared := t.base.sqlName, t.Modifier-modifierOffset
+	switch {
+	case t.Modifier == NoModifier:
+	case t.base.kind == schema.Decimal:
+		name += fmt.Sprintf("(%d,%d)", declared>>16, declared&0xffff)
+	default:
+		name += fmt.Sprintf("(%d)", declared)
+	}
+	if t.IsArray() {
+		name += "[]"
+	}
+	return name
+}
+
+// name is the type's name in pg_type.
+func (t Type) name() string {
+	if t.IsArray() {
+		return "_" + t.base.name
+	}
+	return t.base.name
+}
+
+func (t Type) collation() int {
+	if t.base.category == "S" {
+		return defaultCollation
+	}
+	return 0
+}
+
+// allTypes lists every scalar type and its array.
+func allTypes() []Type {
+	types := make([]Type, 0, 2*len(baseTypes))
+	for i := range baseTypes {
+		base := &baseTypes[i]
+		types = append(types, Type{base.oid, NoModifier, base}, Type{base.arrayOID, NoModifier, base})
+	}
+	return types
+}

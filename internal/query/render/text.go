@@ -1,0 +1,157 @@
+// Package render spells the values of a query's result: as PostgreSQL's text,
+// and as JSON. Its output is always valid UTF-8.
+package render
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"tarn/internal/query"
+	"tarn/internal/schema"
+)
+
+// AppendText appends v, a value of type t, as PostgreSQL would print it. An
+// instant is shown in zone. Structs, maps and nested arrays are JSON. NULL
+// appends nothing, so the caller must tell it from an empty string.
+func AppendText(dst []byte, t schema.Type, v any, zone *time.Location) []byte {
+	switch v := v.(type) {
+	case nil:
+		return dst
+	case string:
+		return AppendString(dst, v)
+	case int64:
+		return strconv.AppendInt(dst, v, 10)
+	case float64:
+		return appendFloat(dst, v, 64)
+	case float32:
+		return appendFloat(dst, float64(v), 32)
+	case bool:
+		if v {
+			return append(dst, 't')
+		}
+		return append(dst, 'f')
+	case query.Decimal:
+		return appendDecimal(dst, v)
+	case []byte:
+		return hex.AppendEncode(append(dst, `\x`...), v)
+	case time.Time:
+		return appendMoment(dst, t.Kind, v, zone, false)
+	case query.Infinity:
+		if v < 0 {
+			dst = append(dst, '-')
+		}
+		return append(dst, "infinity"...)
+	case time.Duration:
+		return appendClock(dst, uint64(v.Microseconds()))
+	case query.Interval:
+		return appendInterval(dst, v)
+	case []any:
+		if t.Kind == schema.Array && !t.Elem.Kind.IsNested() {
+			return appendArray(dst, *t.Elem, v, zone)
+		}
+		return AppendJSON(dst, t, v, zone)
+	case []query.MapEntry:
+		return AppendJSON(dst, t, v, zone)
+	default:
+		panic(fmt.Sprintf("render: a value of type %s is a %T", t, v))
+	}
+}
+
+// AppendString appends s with U+FFFD in place of invalid UTF-8 and of NUL,
+// which PostgreSQL's text cannot hold: C clients would cut the value there.
+func AppendString(dst []byte, s string) []byte {
+	if strings.IndexByte(s, 0) < 0 && utf8.ValidString(s) {
+		return append(dst, s...)
+	}
+	for _, r := range s {
+		if r == 0 {
+			r = utf8.RuneError
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+	return dst
+}
+
+// appendFloat writes the shortest digits that read back as f, with an exponent where PostgreSQL uses one.
+func appendFloat(dst []byte, f float64, bits int) []byte {
+	least, limit := 1e-4, 1e15
+	if bits == 32 {
+		least, limit = float64(float32(least)), 1e6
+	}
+	switch size := math.Abs(f); {
+	case math.IsInf(f, 1):
+		return append(dst, "Infinity"...)
+	case math.IsInf(f, -1):
+		return append(dst, "-Infinity"...)
+	case size != 0 && (size < least || size >= limit):
+		return strconv.AppendFloat(dst, f, 'e', -1, bits)
+	default:
+		return strconv.AppendFloat(dst, f, 'f', -1, bits)
+	}
+}
+
+func appendDecimal(dst []byte, d query.Decimal) []byte {
+	var buffer [schema.MaxPrecision + 2]byte
+	var digits []byte
+	if d.Unscaled.IsInt64() {
+		digits = strconv.AppendInt(buffer[:0], d.Unscaled.Int64(), 10)
+	} else {
+		digits = d.Unscaled.Append(buffer[:0], 10)
+	}
+	if digits[0] == '-' {
+		dst, digits = append(dst, '-'), digits[1:]
+	}
+	if d.Scale == 0 {
+		return append(dst, digits...)
+	}
+	whole := len(digits) - d.Scale
+	if whole > 0 {
+		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
+	}
+	dst = append(dst, "0."...)
+	for range -whole {
+		dst = append(dst, '0')
+	}
+	return append(dst, digits...)
+}
+
+func appendArray(dst []byte, elem schema.Type, values []any, zone *time.Location) []byte {
+	dst = append(dst, '{')
+	for i, v := range values {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if v == nil {
+			dst = append(dst, "NULL"...)
+			continue
+		}
+		start := len(dst)
+		dst = AppendText(dst, elem, v, zone)
+		if text := dst[start:]; needsQuotes(text) {
+			dst = appendQuoted(dst[:start], string(text))
+		}
+	}
+	return append(dst, '}')
+}
+
+func needsQuotes(element []byte) bool {
+	return len(element) == 0 || bytes.EqualFold(element, []byte("null")) ||
+		bytes.ContainsAny(element, "{},\"\\ \t\n\r\v\f")
+}
+
+func appendQuoted(dst []byte, element string) []byte {
+	dst = append(dst, '"')
+	for i := range len(element) {
+		if element[i] == '"' || element[i] == '\\' {
+			dst = append(dst, '\\')
+		}
+		dst = append(dst, element[i])
+	}
+	return append(dst, '"')
+}
