@@ -1,0 +1,160 @@
+package duckdb
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"tarn/internal/query"
+	"tarn/internal/query/lex"
+)
+
+const (
+	workerArgument = "--query-worker"
+	controlFD      = 3
+)
+
+// workerConfig is what a worker reads from its standard input.
+type workerConfig struct {
+	Scratch     string
+	MemoryLimit int64
+	// Directories and Files are all that it may read.
+	Directories, Files []string
+}
+
+// RunIfWorker serves queries and exits if a Pool started this process, and
+// otherwise returns at once. Call it first in main and in TestMain.
+func RunIfWorker() {
+	if len(os.Args) != 2 || os.Args[1] != workerArgument {
+		return
+	}
+	if err := runWorker(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// runWorker returns when the server has gone, however that happened.
+func runWorker() error {
+	control, err := adoptSocket(controlFD)
+	if err != nil {
+		return fmt.Errorf("only the server starts a query worker: %w", err)
+	}
+	var config workerConfig
+	if err := json.NewDecoder(os.Stdin).Decode(&config); err != nil {
+		return fmt.Errorf("read the worker's configuration: %w", err)
+	}
+	if err := confine(config); err != nil {
+		return err
+	}
+	w := worker{planner: sync.OnceValues(func() (*database, error) { return openDatabase(plannerSettings) })}
+	if w.db, err = openDatabase(config.settings()); err != nil {
+		return err
+	}
+	for {
+		ch, err := accept(control)
+		if isHangUp(err) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		go w.serve(ch)
+	}
+}
+
+func (c workerConfig) settings() []string {
+	settings := []string{
+		"SET temp_directory = " + lex.Quote(c.Scratch),
+		"SET allowed_directories = " + quoteList(c.Directories),
+		"SET allowed_paths = " + quoteList(c.Files),
+	}
+	if c.MemoryLimit > 0 {
+		settings = append(settings, fmt.Sprintf("SET memory_limit = '%dB'", c.MemoryLimit))
+	}
+	return settings
+}
+
+func quoteList(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = lex.Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// plannerSettings turn off the optimisers that hide a filter from its table, or
+// only choose how to run a plan. They apply to a whole instance, so planning has its own.
+var plannerSettings = []string{
+	"SET threads = 1",
+	"SET disabled_optimizers = 'in_clause,statistics_propagation,common_subexpressions,join_order," +
+		"late_materialization,compressed_materialization,build_side_probe_side,join_filter_pushdown'",
+}
+
+type worker struct {
+	db      *database
+	planner func() (*database, error)
+}
+
+// serve answers one call.
+func (w *worker) serve(ch *channel) {
+	defer ch.conn.Close()
+	var req request
+	if _, body, err := ch.receive(); err != nil || json.Unmarshal(body, &req) != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	go func() {
+		_, _ = ch.reader.ReadByte() // returns when either end hangs up
+		cancel()
+	}()
+	err := errors.Join(ch.send(frameAccepted, nil), w.answer(ctx, ch, req))
+	if err == nil {
+		return
+	}
+	failure, ok := errors.AsType[*query.Error](err)
+	if e, thrown := errors.AsType[*exception](err); thrown {
+		failure = e.sqlError()
+	} else if !ok {
+		failure = query.Errorf(query.InternalError, "query worker: %v", err)
+	}
+	_ = ch.sendJSON(frameError, failure) // the server may have hung up
+}
+
+// textOperations are the calls that one DuckDB function answers.
+var textOperations = map[operation]string{
+	opParse:  "json_serialize_sql(%s)",
+	opRender: "json_deserialize_sql(%s)",
+	opPlan:   "json_serialize_plan(%s, optimize := true)",
+}
+
+func (w *worker) answer(ctx context.Context, ch *channel, req request) (err error) {
+	db := w.db
+	if req.Op == opPlan {
+		if db, err = w.planner(); err != nil {
+			return err
+		}
+	}
+	conn, err := db.connect(ctx, req.Setup)
+	if err != nil {
+		return err
+	}
+	defer conn.close()
+	switch req.Op {
+	case opDescribe:
+		return conn.describe(ch, req.Text)
+	case opRun:
+		return conn.blame(ctx, conn.run(ch, req.Text), req.Files)
+	default:
+		answer, err := conn.evaluate(textOperations[req.Op], req.Text)
+		if err != nil {
+			return err
+		}
+		return ch.send(frameAnswer, answer)
+	}
+}

@@ -1,0 +1,37 @@
+package query
+
+import (
+	"context"
+
+	"tarn/internal/auth"
+	"tarn/internal/query/ast"
+	"tarn/internal/storage"
+)
+
+// Engine parses and runs DuckDB's SQL for a principal. It knows nothing of the
+// catalog, and trusts the jobs that it is given. It is safe for concurrent use.
+// A fault in the SQL or in the data is an *Error.
+type Engine interface {
+	// Parse returns the syntax tree of one query. The caller may change it.
+	Parse(ctx context.Context, who auth.Principal, sql string) (ast.Node, error)
+	// Render is the inverse of Parse.
+	Render(ctx context.Context, who auth.Principal, tree ast.Node) (string, error)
+	// Plan returns the optimised logical plan of a job that reads no files.
+	Plan(ctx context.Context, who auth.Principal, job Job) (ast.Node, error)
+	// Describe binds a job without running it. A parameter whose type does not
+	// follow from the query has the zero Type, and then Columns is nil.
+	Describe(ctx context.Context, who auth.Principal, job Job) (*Statement, error)
+	// Run starts a job that has no parameters. ctx governs the Rows.
+	Run(ctx context.Context, who auth.Principal, job Job) (Rows, error)
+	Close() error
+}
+
+// Job is a query whose names are all bound. Nothing of it outlives its run, or
+// is visible to another job.
+type Job struct {
+	// Setup holds the statements that set its time zone and define its macros.
+	Setup []string
+	SQL   string
+	// Files are all the files that SQL reads.
+	Files []storage.Location
+}

@@ -1,0 +1,150 @@
+// Package lex cuts SQL into tokens, for the statements that Tarn parses itself.
+package lex
+
+import (
+	"errors"
+	"iter"
+	"regexp"
+	"strings"
+)
+
+// Kind is a class of token.
+type Kind int
+
+// The kinds of token. The zero Token, of kind End, stands for the end of the text.
+const (
+	End    Kind = iota
+	Word        // a keyword, a bare name or a number
+	Name        // a name in double quotes
+	String      // a constant in single or dollar quotes
+	Symbol      // any other one character
+)
+
+// Token is one token, found at sql[Start:End].
+type Token struct {
+	Kind       Kind
+	Text       string // without its quotes
+	Start, End int
+}
+
+// Is reports whether t is the given keyword, in any letter case, or symbol.
+func (t Token) Is(text string) bool {
+	return (t.Kind == Word || t.Kind == Symbol) && strings.EqualFold(t.Text, text)
+}
+
+// Quote returns text as a string constant.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+// QuoteName returns name in double quotes.
+func QuoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// Tokens yields the tokens of sql without its comments. It ends with an error
+// if a quote or a comment is left open.
+func Tokens(sql string) iter.Seq2[Token, error] {
+	return func(yield func(Token, error) bool) {
+		for at := 0; at < len(sql); {
+			kind, text, size, err := next(sql[at:])
+			if err != nil {
+				yield(Token{}, err)
+				return
+			}
+			if kind != End && !yield(Token{kind, text, at, at + size}, nil) {
+				return
+			}
+			at += size
+		}
+	}
+}
+
+const byteOrderMark = "\uFEFF"
+
+var dollarQuote = regexp.MustCompile(`^\$([\pL_][\pL\d_]*)?\$`)
+
+// next reads the token that starts sql. A space or a comment has kind End.
+func next(sql string) (kind Kind, text string, size int, err error) {
+	switch c := sql[0]; {
+	case c <= ' ':
+		return End, "", 1, nil
+	case strings.HasPrefix(sql, byteOrderMark):
+		return End, "", len(byteOrderMark), nil
+	case strings.HasPrefix(sql, "--"):
+		return End, "", span(sql, func(c byte) bool { return c != '\n' && c != '\r' }), nil
+	case strings.HasPrefix(sql, "/*"):
+		size, err = comment(sql)
+		return End, "", size, err
+	case c == '"':
+		text, size, err = quoted(sql, false)
+		return Name, text, size, err
+	case c == '\'':
+		text, size, err = quoted(sql, false)
+		return String, text, size, err
+	case (c == 'e' || c == 'E') && strings.HasPrefix(sql[1:], "'"):
+		text, size, err = quoted(sql[1:], true)
+		return String, text, size + 1, err
+	case c == '$' && dollarQuote.MatchString(sql):
+		quote := dollarQuote.FindString(sql)
+		text, _, closed := strings.Cut(sql[len(quote):], quote)
+		if !closed {
+			return End, "", 0, errors.New("unterminated dollar-quoted string")
+		}
+		return String, text, len(text) + 2*len(quote), nil
+	case c != '$' && isWordByte(c):
+		size = span(sql, isWordByte)
+		return Word, sql[:size], size, nil
+	default:
+		return Symbol, sql[:1], 1, nil
+	}
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+func span(sql string, holds func(byte) bool) int {
+	size := 0
+	for size < len(sql) && holds(sql[size]) {
+		size++
+	}
+	return size
+}
+
+// comment measures a block comment, which may hold others.
+func comment(sql string) (int, error) {
+	for depth, i := 0, 0; i+1 < len(sql); i++ {
+		switch sql[i : i+2] {
+		case "/*":
+			depth, i = depth+1, i+1
+		case "*/":
+			if depth, i = depth-1, i+1; depth == 0 {
+				return i + 1, nil
+			}
+		}
+	}
+	return 0, errors.New("unterminated /* comment")
+}
+
+var escapes = map[byte]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// quoted reads up to the quote that closes sql[0]. A doubled one stands for itself.
+func quoted(sql string, backslashes bool) (string, int, error) {
+	var text []byte
+	for i := 1; i < len(sql); i++ {
+		c, more := sql[i], i+1 < len(sql)
+		switch {
+		case c == '\\' && backslashes && more:
+			i++
+			if c = escapes[sql[i]]; c == 0 {
+				c = sql[i]
+			}
+		case c == sql[0] && more && sql[i+1] == c:
+			i++
+		case c == sql[0]:
+			return string(text), i + 1, nil
+		}
+		text = append(text, c)
+	}
+	if sql[0] == '"' {
+		return "", 0, errors.New("unterminated quoted identifier")
+	}
+	return "", 0, errors.New("unterminated quoted string")
+}

@@ -1,0 +1,55 @@
+package query
+
+import (
+	"math/big"
+
+	"tarn/internal/schema"
+)
+
+// Column describes one column of a result.
+type Column struct {
+	Name string
+	Type schema.Type
+}
+
+// Rows streams a result. By the kind of its column, a value is nil or:
+//
+//	Boolean                      bool
+//	TinyInt ... BigInt           int64
+//	Float, Double                float32, float64
+//	Decimal                      Decimal
+//	String, Char, Varchar        string
+//	Variant                      string, holding JSON
+//	Binary                       []byte
+//	Date, Timestamp, TimestampNTZ  time.Time in UTC, or Infinity
+//	Time                         time.Duration since midnight
+//	Interval                     Interval
+//	Array, Struct                []any; a struct's values are in its fields' order
+//	Map                          []MapEntry
+type Rows interface {
+	// Columns is nil for a statement that returns no rows.
+	Columns() []Column
+	// Command names the statement as PostgreSQL's tag does, without a count: "SELECT", "CREATE VIEW".
+	Command() string
+	// Next returns the next row, which is valid until the next call, or io.EOF.
+	Next() ([]any, error)
+	Close() error
+}
+
+// Decimal is the exact number Unscaled / 10^Scale.
+type Decimal struct {
+	Unscaled *big.Int
+	Scale    int
+}
+
+// Interval is a span of calendar months, days and time.
+type Interval struct {
+	Months, Days int32
+	Micros       int64
+}
+
+// Infinity is the date or timestamp after (1) or before (-1) all others.
+type Infinity int
+
+// MapEntry is one entry of a map.
+type MapEntry struct{ Key, Value any }

@@ -1,0 +1,30 @@
+package query
+
+import "tarn/internal/query/lex"
+
+// Split cuts a script at its semicolons. It leaves out empty statements, and
+// the spaces and comments between statements.
+func Split(sql string) ([]string, error) {
+	var statements []string
+	start, end := 0, 0
+	flush := func() {
+		if start < end {
+			statements = append(statements, sql[start:end])
+		}
+		start = end
+	}
+	for token, err := range lex.Tokens(sql) {
+		switch {
+		case err != nil:
+			return nil, Errorf(SyntaxError, "%v", err)
+		case token.Is(";"):
+			flush()
+		case start == end:
+			start, end = token.Start, token.End
+		default:
+			end = token.End
+		}
+	}
+	flush()
+	return statements, nil
+}
