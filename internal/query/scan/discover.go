@@ -1,0 +1,133 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/storage"
+)
+
+// maxDirectoryDepth is how far a listing descends. It also ends a loop of links.
+const maxDirectoryDepth = 32
+
+// Discovery is how a directory's files fall into Hive-style partitions.
+type Discovery struct {
+	// Keys are empty if there are no "key=value" directories. The only
+	// partition is then the root itself, if it holds any file.
+	Keys       []string
+	Partitions []DiscoveredPartition
+	// Skipped are the files that Spark leaves out, since they are in no partition.
+	Skipped []storage.Object
+}
+
+// DiscoveredPartition is a directory that holds files.
+type DiscoveredPartition struct {
+	Values   []string // unescaped, as in catalog.Partition
+	Location storage.Location
+	Files    []storage.Object
+}
+
+// Discover finds the partitions beneath root as Spark does.
+func Discover(ctx context.Context, fsys storage.FS, root storage.Location) (*Discovery, error) {
+	files, err := ListDataFiles(ctx, fsys, root)
+	if err != nil {
+		return nil, err
+	}
+	return PartitionFiles(root, files)
+}
+
+// ListDataFiles returns the files at any depth beneath root that are not hidden, or root if it is a file.
+func ListDataFiles(ctx context.Context, fsys storage.FS, root storage.Location) ([]storage.Object, error) {
+	return listTree(ctx, fsys, root, 0)
+}
+
+func listTree(ctx context.Context, fsys storage.FS, dir storage.Location, depth int) ([]storage.Object, error) {
+	if depth > maxDirectoryDepth {
+		return nil, fmt.Errorf("%s is more than %d directories below its table", dir, maxDirectoryDepth)
+	}
+	objects, err := fsys.List(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	var files []storage.Object
+	for _, o := range objects {
+		switch {
+		case storage.IsHidden(o.Location.Base()):
+		case o.IsDir:
+			below, err := listTree(ctx, fsys, o.Location, depth+1)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) { // a writer removed it just now
+				return nil, err
+			}
+			files = append(files, below...)
+		default:
+			files = append(files, o)
+		}
+	}
+	return files, nil
+}
+
+// PartitionFiles sorts files into the partitions that their paths below root name.
+func PartitionFiles(root storage.Location, files []storage.Object) (*Discovery, error) {
+	d := &Discovery{}
+	positions := map[storage.Location]int{}
+	var direct []storage.Object
+	for _, file := range files {
+		dir := file.Location.Parent()
+		if dir == root || file.Location == root {
+			direct = append(direct, file)
+			continue
+		}
+		if i, ok := positions[dir]; ok {
+			d.Partitions[i].Files = append(d.Partitions[i].Files, file)
+			continue
+		}
+		keys, values, err := parsePartitionPath(root, dir)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(keys) == 0:
+			d.Skipped = append(d.Skipped, file)
+			continue
+		case d.Keys == nil:
+			d.Keys = keys
+		case !slices.EqualFunc(keys, d.Keys, strings.EqualFold):
+			return nil, fmt.Errorf("the directories %s and %s name different partition keys; move one of them away",
+				d.Partitions[0].Location, dir)
+		}
+		positions[dir] = len(d.Partitions)
+		d.Partitions = append(d.Partitions, DiscoveredPartition{values, dir, []storage.Object{file}})
+	}
+	if d.Keys != nil {
+		d.Skipped = append(d.Skipped, direct...)
+	} else if len(direct) > 0 {
+		d.Partitions = []DiscoveredPartition{{Location: root, Files: direct}}
+	}
+	return d, nil
+}
+
+// parsePartitionPath reads the "key=value" directories from root down to dir.
+// Plain directories may follow them, but not come before.
+func parsePartitionPath(root, dir storage.Location) (keys, values []string, err error) {
+	rel, ok := root.Rel(dir)
+	if !ok {
+		return nil, nil, fmt.Errorf("its files in %s are outside its directory %s; was it moved?", dir, root)
+	}
+	for i, segment := range strings.Split(rel, "/") {
+		key, value, ok := catalog.ParsePartitionSegment(segment)
+		switch {
+		case !ok && strings.Contains(segment, "="):
+			return nil, nil, fmt.Errorf("the directory %s has an empty partition key or value; rename it", dir)
+		case ok && i != len(keys):
+			return nil, nil, fmt.Errorf("the partition directory %s is beneath one that is not named key=value; "+
+				"move it, or make that one a table of its own", dir)
+		case ok:
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	return keys, values, nil
+}

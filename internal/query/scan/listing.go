@@ -1,0 +1,239 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+// listingOptions are the options of Spark's file sources that choose files.
+type listingOptions struct {
+	recursive bool
+	glob      string
+}
+
+func parseListingOptions(t *catalog.Table) (listingOptions, error) {
+	if !t.IsDataSource() {
+		return listingOptions{}, nil
+	}
+	options := t.Storage.SerDe.Parameters
+	for _, name := range []string{"modifiedBefore", "modifiedAfter", "basePath", "paths"} {
+		if _, ok := catalog.Option(options, name); ok {
+			return listingOptions{}, fmt.Errorf("the option %s is not supported; create the table without it", name)
+		}
+	}
+	recursive, _ := catalog.Option(options, "recursiveFileLookup")
+	glob, _ := catalog.Option(options, "pathGlobFilter")
+	if _, err := path.Match(glob, ""); err != nil || strings.Contains(glob, "{") || strings.Contains(glob, "[!") {
+		return listingOptions{}, fmt.Errorf("the pathGlobFilter %q is not supported; use only *, ? and [...]", glob)
+	}
+	o := listingOptions{recursive: strings.EqualFold(recursive, "true"), glob: glob}
+	if o.recursive && len(t.PartitionKeys) > 0 {
+		return o, errors.New("the option recursiveFileLookup cannot be used with partitions")
+	}
+	return o, nil
+}
+
+func (o listingOptions) admits(file storage.Object) bool {
+	matches, _ := path.Match(o.glob, file.Location.Base()) // parseListingOptions checked the pattern
+	return file.Size > 0 && (o.glob == "" || matches)
+}
+
+// listFiles finds the files that Spark would read.
+func (s *Source) listFiles(
+	ctx context.Context, fsys storage.FS, partitions []catalog.Partition,
+) (files []dataFile, missing []storage.Location, err error) {
+	if err := s.refuseTableLogs(ctx, fsys); err != nil {
+		return nil, nil, err
+	}
+	if s.table.IsDataSource() {
+		committed, isSink, err := readSinkLog(ctx, fsys, s.root)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isSink {
+			files, err = s.partitionByPath(committed)
+			return files, nil, err
+		}
+	}
+	if len(s.table.PartitionKeys) > 0 && !s.table.DiscoversPartitions() {
+		return s.listPartitions(ctx, fsys, partitions)
+	}
+	files, err = s.listRoot(ctx, fsys)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return files, nil, err
+	}
+	if s.table.IsExternal() && strings.ContainsAny(s.root.Path(), "*?[{") {
+		return nil, nil, s.unserved(fmt.Errorf("%s does not exist, and SQL does not expand a pattern in a location; "+
+			"name the directory, and use the option pathGlobFilter", s.root))
+	}
+	return nil, []storage.Location{s.root}, nil
+}
+
+// refuseTableLogs catches an entry that calls a transactional table plain
+// Parquet. Reading all of its files would bring deleted rows back.
+func (s *Source) refuseTableLogs(ctx context.Context, fsys storage.FS) error {
+	for log, kind := range map[string]catalog.Format{"_delta_log": catalog.Delta, ".hoodie": catalog.Hudi} {
+		found, err := isDir(ctx, fsys, s.root.Join(log))
+		if err != nil {
+			return err
+		}
+		if found {
+			return s.unserved(fmt.Errorf("its directory holds %s, so %w", log, checkFormat(kind)))
+		}
+	}
+	return nil
+}
+
+// isDir reports whether dir is a directory. Its parent may be a table that is a single file.
+func isDir(ctx context.Context, fsys storage.FS, dir storage.Location) (bool, error) {
+	o, err := fsys.Stat(ctx, dir.Parent())
+	if err == nil && o.IsDir {
+		o, err = fsys.Stat(ctx, dir)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return o.IsDir, err
+}
+
+func (s *Source) listRoot(ctx context.Context, fsys storage.FS) ([]dataFile, error) {
+	if !s.table.IsDataSource() {
+		return s.listDirectory(ctx, fsys, s.root, &part{format: s.format})
+	}
+	objects, err := ListDataFiles(ctx, fsys, s.root)
+	if err != nil {
+		return nil, err
+	}
+	if s.listing.recursive {
+		return s.admit(objects, &part{format: s.format}), nil
+	}
+	return s.partitionByPath(objects)
+}
+
+// partitionByPath takes the values of partition columns from the directories that files are in.
+func (s *Source) partitionByPath(objects []storage.Object) ([]dataFile, error) {
+	found, err := PartitionFiles(s.root, objects)
+	if err != nil {
+		return nil, s.unserved(err)
+	}
+	for _, key := range s.Keys() {
+		named := slices.ContainsFunc(found.Keys, func(name string) bool { return strings.EqualFold(name, key.Name) })
+		if !named && len(found.Partitions) > 0 {
+			return nil, s.unserved(fmt.Errorf("the files in %s are not in directories named %s=VALUE",
+				found.Partitions[0].Location, key.Name))
+		}
+	}
+	var files []dataFile
+	for _, partition := range found.Partitions {
+		p := &part{format: s.format, constants: map[int]string{}}
+		for i, key := range found.Keys {
+			if column := schema.Index(s.Columns, key); column >= 0 {
+				if p.constants[column], err = s.partitionLiteral(s.Columns[column], partition.Values[i]); err != nil {
+					return nil, err
+				}
+			}
+		}
+		files = append(files, s.admit(partition.Files, p)...)
+	}
+	return files, nil
+}
+
+func (s *Source) listPartitions(
+	ctx context.Context, fsys storage.FS, partitions []catalog.Partition,
+) ([]dataFile, []storage.Location, error) {
+	files := make([][]dataFile, len(partitions))
+	missing := make([]storage.Location, len(partitions))
+	err := forEach(ctx, len(partitions), func(ctx context.Context, i int) error {
+		dir, p, err := s.locate(partitions[i])
+		if err != nil {
+			return err
+		}
+		if files[i], err = s.listDirectory(ctx, fsys, dir, p); errors.Is(err, fs.ErrNotExist) {
+			missing[i], err = dir, nil
+		}
+		return err
+	})
+	return slices.Concat(files...), slices.DeleteFunc(missing, storage.Location.IsZero), err
+}
+
+// locate says where a registered partition is, and how to read it.
+func (s *Source) locate(partition catalog.Partition) (dir storage.Location, p *part, err error) {
+	name := s.table.PartitionName(partition.Values)
+	if len(partition.Values) != len(s.Keys()) {
+		return dir, nil, s.unserved(fmt.Errorf("partition %s does not have one value for each key", name))
+	}
+	p = &part{constants: make(map[int]string, len(partition.Values))}
+	for i, value := range partition.Values {
+		if p.constants[len(s.dataColumns())+i], err = s.KeyLiteral(i, value); err != nil {
+			return dir, nil, err
+		}
+	}
+	dir = s.root.Join(name)
+	if p.format, err = s.partitionFormat(partition.Storage); err == nil && partition.Storage.Location != "" {
+		dir, err = storage.Parse(partition.Storage.Location)
+	}
+	if err != nil {
+		return dir, nil, s.unserved(fmt.Errorf("partition %s: %w", name, err))
+	}
+	return dir, p, nil
+}
+
+// partitionFormat returns a partition's own format, which only those of a Hive table have.
+func (s *Source) partitionFormat(d catalog.Descriptor) (format, error) {
+	own := s.table.Storage
+	if s.table.IsDataSource() || d.InputFormat == "" ||
+		d.Format() == own.Format() && maps.Equal(d.SerDe.Parameters, own.SerDe.Parameters) {
+		return s.format, nil
+	}
+	if err := checkFormat(d.Format()); err != nil {
+		return nil, err
+	}
+	options := map[string]string{}
+	maps.Copy(options, own.SerDe.Parameters)
+	maps.Copy(options, d.SerDe.Parameters)
+	return s.newFormat(d.Format(), options)
+}
+
+// listDirectory returns the files directly in dir. Spark's own readers pass
+// over the directories there, and its Hive reader fails on them.
+func (s *Source) listDirectory(
+	ctx context.Context, fsys storage.FS, dir storage.Location, p *part,
+) ([]dataFile, error) {
+	objects, err := fsys.List(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	hive := s.table.Format() == catalog.Text
+	var visible []storage.Object
+	for _, o := range objects {
+		switch name := o.Location.Base(); {
+		case storage.IsHidden(name), hive && strings.HasPrefix(name, "_"):
+		case !o.IsDir:
+			visible = append(visible, o)
+		case hive:
+			return nil, s.unserved(fmt.Errorf("%s is a directory among the files of a Hive text table; "+
+				"move its files up, or add it as a partition", o.Location))
+		}
+	}
+	return s.admit(visible, p), nil
+}
+
+func (s *Source) admit(objects []storage.Object, p *part) []dataFile {
+	var files []dataFile
+	for _, o := range objects {
+		if s.listing.admits(o) {
+			files = append(files, dataFile{Object: o, name: o.Location.String(), part: p})
+		}
+	}
+	return files
+}

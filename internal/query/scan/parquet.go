@@ -1,0 +1,222 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/schema"
+)
+
+// parquetFormat reads Parquet with DuckDB's own reader. A column that is stored
+// as it is declared is passed through untouched, so filters still reach the file.
+type parquetFormat struct {
+	// dates and int96 are the calendars to assume for a file that does not name its own.
+	dates, int96 calendar
+}
+
+func newParquetFormat(options map[string]string) *parquetFormat {
+	assumed := func(option string) calendar {
+		if mode, ok := catalog.Option(options, option); ok && !strings.EqualFold(mode, "CORRECTED") {
+			return hybridJulian
+		}
+		return gregorian
+	}
+	return &parquetFormat{dates: assumed("datetimeRebaseMode"), int96: assumed("int96RebaseMode")}
+}
+
+func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan, error) {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = QuoteString(globEscaper.Replace(f.path))
+	}
+	stored := files[0].footer
+	c := converter{dates: stored.dates, int96: stored.int96, example: files[0].Location.String()}
+	if c.dates == unknownCalendar {
+		c.dates, c.int96 = p.dates, p.int96
+	}
+	exprs, err := c.members("f", stored.columns, columns)
+	if err != nil {
+		return fileScan{}, &FileError{files[0].Location, err}
+	}
+	scan := fileScan{from: "read_parquet(" + list(paths) + ", hive_partitioning = false) AS f", columns: exprs}
+	// A stored column would hide the virtual one.
+	if !slices.ContainsFunc(stored.columns, func(n node) bool { return strings.EqualFold(n.name, "file_index") }) {
+		scan.fileIndex = "f.file_index::BIGINT"
+	}
+	return scan, nil
+}
+
+// globEscaper makes DuckDB take a path literally.
+var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
+
+// converter writes the expressions that turn a file's columns into a table's.
+type converter struct {
+	dates, int96 calendar
+	example      string // a file to name in errors that rows raise
+	depth        int    // of lambdas, to name their parameters
+}
+
+// members returns an expression for each wanted member of the row or struct parent.
+func (c converter) members(parent string, stored []node, wanted []schema.Field) ([]string, error) {
+	byName := make(map[string][]node, len(stored))
+	for _, n := range stored {
+		folded := strings.ToLower(n.name)
+		byName[folded] = append(byName[folded], n)
+	}
+	exprs := make([]string, len(wanted))
+	for i, f := range wanted {
+		var err error
+		switch matches := byName[strings.ToLower(f.Name)]; len(matches) {
+		case 0:
+			exprs[i], err = defaultLiteral(f)
+		case 1:
+			exprs[i], err = c.convert(c.member(parent, matches[0].name), matches[0], f.Type)
+		default:
+			err = fmt.Errorf("the file has both %q and %q", matches[0].name, matches[1].name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", f.Name, err)
+		}
+	}
+	return exprs, nil
+}
+
+func (c converter) member(parent, name string) string {
+	if parent == "f" {
+		return "f." + QuoteIdent(name)
+	}
+	return "struct_extract(" + parent + ", " + QuoteString(name) + ")"
+}
+
+// convert returns expr, which is stored as n, as a value of type t: expr itself if it already is.
+func (c converter) convert(expr string, n node, t schema.Type) (string, error) {
+	switch {
+	case n.kind == schema.Void || t.Kind == schema.Void:
+		return null(t), nil
+	case n.kind != t.Kind || !t.Kind.IsNested():
+		return convertScalar(c.guardCalendar(expr, n), n, t)
+	case t.Kind == schema.Struct:
+		return c.convertStruct(expr, n, t)
+	}
+	c.depth++
+	item := fmt.Sprintf("x%d", c.depth)
+	if t.Kind == schema.Array {
+		elem, err := c.convert(item, n.children[0], *t.Elem)
+		if err != nil || elem == item {
+			return expr, err
+		}
+		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", expr, item, elem), nil
+	}
+	storedKey, storedValue := c.member(item, "key"), c.member(item, "value")
+	key, err := c.convert(storedKey, n.children[0], *t.Key)
+	if err != nil {
+		return "", err
+	}
+	value, err := c.convert(storedValue, n.children[1], *t.Elem)
+	if err != nil || key == storedKey && value == storedValue {
+		return expr, err
+	}
+	return fmt.Sprintf("map_from_entries(list_transform(map_entries(%s), lambda %s: {'key': %s, 'value': %s}))",
+		expr, item, key, value), nil
+}
+
+func (c converter) convertStruct(expr string, n node, t schema.Type) (string, error) {
+	members, err := c.members(expr, n.children, t.Fields)
+	if err != nil {
+		return "", err
+	}
+	same := len(n.children) == len(t.Fields)
+	for i, f := range t.Fields {
+		same = same && n.children[i].name == f.Name && members[i] == c.member(expr, f.Name)
+		members[i] = QuoteIdent(f.Name) + " := " + members[i]
+	}
+	if same {
+		return expr, nil
+	}
+	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", expr, strings.Join(members, ", ")), nil
+}
+
+// guardCalendar makes a value fail if the old calendar and the new disagree
+// about it. Spark's correction of such values depends on the writer's time zone.
+func (c converter) guardCalendar(expr string, n node) string {
+	var limit string
+	switch {
+	case n.kind == schema.Date && c.dates == hybridJulian:
+		limit = "DATE '1582-10-15'"
+	case n.kind == schema.Timestamp && c.dates == hybridJulian:
+		limit = "TIMESTAMPTZ '1900-01-01 00:00:00+00'"
+	case n.kind == kindInt96 && c.int96 == hybridJulian:
+		limit = "TIMESTAMP '1900-01-01'"
+	default:
+		return expr
+	}
+	message := fmt.Sprintf("%s, or a file like it, holds a value before %s in Spark's legacy calendar; "+
+		"rewrite the table in Spark with the rebase modes set to CORRECTED", c.example, limit)
+	return fmt.Sprintf("CASE WHEN %s < %s THEN error(%s) ELSE %s END", expr, limit, QuoteString(message), expr)
+}
+
+// widenings lists the stored kinds that Spark reads as each declared kind, by a plain cast.
+var widenings = map[schema.Kind][]schema.Kind{
+	schema.TinyInt:      {schema.SmallInt, schema.Int},
+	schema.SmallInt:     {schema.TinyInt, schema.Int, kindUint8},
+	schema.Int:          {schema.TinyInt, schema.SmallInt, kindUint8, kindUint16},
+	schema.BigInt:       {schema.TinyInt, schema.SmallInt, schema.Int, kindUint8, kindUint16, kindUint32},
+	schema.Double:       {schema.TinyInt, schema.SmallInt, schema.Int, kindUint8, kindUint16, schema.Float},
+	schema.String:       {kindJSON},
+	schema.TimestampNTZ: {schema.Date, kindInt96},
+}
+
+func convertScalar(expr string, n node, t schema.Type) (string, error) {
+	switch {
+	case t.Kind == schema.Char:
+		text, err := convertScalar(expr, n, schema.Of(schema.String))
+		return fmt.Sprintf("rpad(%s, greatest(%d, length(%[1]s))::INTEGER, ' ')", text, t.Length), err
+	case t.Kind == schema.Varchar:
+		return convertScalar(expr, n, schema.Of(schema.String))
+	case n.kind == t.Kind && (t.Kind != schema.Decimal || n.precision == t.Precision && n.scale == t.Scale):
+		return expr, nil
+	case slices.Contains(widenings[t.Kind], n.kind), t.Kind == schema.Decimal && fitsDecimal(n, t):
+		return cast(expr, t), nil
+	}
+	if pattern := reinterpretation(n.kind, t); pattern != "" {
+		return fmt.Sprintf(pattern, expr), nil
+	}
+	return "", fmt.Errorf("the file stores %s where the table declares %s; rewrite the file, or correct the table", n, t)
+}
+
+// reinterpretation returns a pattern that takes the stored bits for another type, if Spark does.
+func reinterpretation(stored schema.Kind, t schema.Type) string {
+	inMonths := t.Kind == schema.Interval && (strings.HasPrefix(t.Units, "year") || t.Units == "month")
+	switch {
+	case t.Kind == schema.Timestamp && (stored == kindInt96 || stored == schema.TimestampNTZ):
+		return "make_timestamptz(epoch_us(%s))" // a cast would apply the session's time zone
+	case t.Kind == schema.TimestampNTZ && stored == schema.Timestamp:
+		return "make_timestamp(epoch_us(%s))"
+	case t.Kind == schema.String && stored == schema.Binary:
+		return "decode(%s)"
+	case t.Kind == schema.Binary && stored == schema.String:
+		return "encode(%s)"
+	case inMonths && stored == schema.Int:
+		return "to_months(%s)"
+	case t.Kind == schema.Interval && !inMonths && stored == schema.BigInt:
+		return "(to_days((%[1]s // 86400000000)::INTEGER) + to_microseconds(%[1]s %% 86400000000))"
+	}
+	return ""
+}
+
+// fitsDecimal reports whether every value of n is exact in the decimal type t.
+func fitsDecimal(n node, t schema.Type) bool {
+	whole := t.Precision - t.Scale
+	switch n.kind {
+	case schema.Decimal:
+		return t.Scale >= n.scale && whole >= n.precision-n.scale
+	case schema.TinyInt, schema.SmallInt, schema.Int:
+		return whole >= 10
+	case schema.BigInt, kindUint64:
+		return whole >= 20
+	default:
+		return false
+	}
+}

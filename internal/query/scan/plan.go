@@ -1,0 +1,213 @@
+package scan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"tarn/internal/catalog"
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+const (
+	// storageConcurrency is how many listings or footers one plan asks for at once.
+	storageConcurrency = 16
+	// maxBranches is the most partitions that get a scan each. Such a scan has
+	// constant keys, which is faster for each row but slower to plan.
+	maxBranches = 32
+)
+
+// Plan is how to read a table as it is now.
+type Plan struct {
+	// SQL is a SELECT of the Source's columns. It does not depend on the session's time zone.
+	SQL string
+	// Files are all that SQL reads, with links resolved.
+	Files []storage.Object
+	// Missing are the directories that were not there, and so gave no rows. An
+	// empty table may have none, but so has one that was just renamed or dropped.
+	Missing []storage.Location
+}
+
+// Planner plans scans. It is safe for concurrent use, by any principals.
+type Planner struct{ footers *footerCache }
+
+// NewPlanner returns a Planner that has read no file yet.
+func NewPlanner() *Planner { return &Planner{footers: newFooterCache()} }
+
+// dataFile is one file to scan.
+type dataFile struct {
+	storage.Object
+	name   string // its location as listed, whose ending tells its compression
+	path   string // where a worker opens it
+	part   *part
+	footer *footer // Parquet only
+}
+
+// part is what the files of one partition share.
+type part struct {
+	format format
+	// constants holds a SQL constant, by position, for each column that is not read from the files.
+	constants map[int]string
+}
+
+// format reads one kind of file with one set of options.
+type format interface {
+	// scan reads the columns from files, which have the same footer if they have any.
+	scan(columns []schema.Field, files []dataFile) (fileScan, error)
+}
+
+// fileScan is a table function and the expressions over it.
+type fileScan struct {
+	from    string
+	columns []string
+	// fileIndex gives a row's file, counted from 0. It is empty if the function cannot tell.
+	fileIndex string
+}
+
+// Plan lists and checks the files of the given partitions. It ignores them where
+// Spark does: for a table with no keys, one that discovers its own, or a streaming sink.
+func (p *Planner) Plan(
+	ctx context.Context, fsys storage.FS, s *Source, partitions []catalog.Partition,
+) (*Plan, error) {
+	files, missing, err := s.listFiles(ctx, fsys, partitions)
+	if err != nil {
+		return nil, err
+	}
+	err = forEach(ctx, len(files), func(ctx context.Context, i int) error { return p.inspect(ctx, fsys, &files[i]) })
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{SQL: s.EmptySQL(), Missing: missing}
+	var selects []string
+	for _, alike := range groupBy(files, dataFile.layout) {
+		branches, err := s.selectAlike(alike)
+		if err != nil {
+			return nil, err
+		}
+		selects = append(selects, branches...)
+	}
+	if len(selects) > 0 {
+		plan.SQL = unionAll(selects)
+	}
+	for _, f := range files {
+		plan.Files = append(plan.Files, f.Object)
+	}
+	return plan, nil
+}
+
+// inspect has storage check f by itself, since it may be a link, and reads its footer.
+func (p *Planner) inspect(ctx context.Context, fsys storage.FS, f *dataFile) (err error) {
+	if f.Location, err = fsys.Resolve(ctx, f.Location); err != nil {
+		return err
+	}
+	if f.path, err = enginePath(f.Location); err != nil {
+		return err
+	}
+	if _, ok := f.part.format.(*parquetFormat); ok {
+		f.footer, err = p.footers.get(ctx, fsys, f.Object)
+	}
+	return err
+}
+
+// layout is equal for files that one table function can read together.
+type layout struct {
+	format format
+	shape  string
+}
+
+func (f dataFile) layout() layout {
+	if f.footer == nil {
+		return layout{format: f.part.format}
+	}
+	return layout{f.part.format, f.footer.shape}
+}
+
+// selectAlike returns the SELECTs that read files of one layout.
+func (s *Source) selectAlike(files []dataFile) ([]string, error) {
+	parts := groupBy(files, func(f dataFile) *part { return f.part })
+	if len(parts) > maxBranches {
+		if sql, ok, err := s.selectFiles(files); ok || err != nil {
+			return []string{sql}, err
+		}
+	}
+	selects := make([]string, len(parts))
+	for i, part := range parts {
+		var err error
+		if selects[i], _, err = s.selectFiles(part); err != nil {
+			return nil, err
+		}
+	}
+	return selects, nil
+}
+
+// selectFiles reads files in one scan. It reports false if their partitions
+// differ and the scan cannot tell them apart.
+func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
+	first := files[0].part
+	var stored []schema.Field
+	for i, c := range s.Columns {
+		if _, ok := first.constants[i]; !ok {
+			stored = append(stored, c)
+		}
+	}
+	scan, err := first.format.scan(stored, files)
+	if err != nil {
+		return "", false, err
+	}
+	exprs := make([]string, len(s.Columns))
+	for i := range exprs {
+		constant, ok := first.constants[i]
+		switch {
+		case !ok:
+			exprs[i], scan.columns = scan.columns[0], scan.columns[1:]
+		case !slices.ContainsFunc(files, func(f dataFile) bool { return f.part.constants[i] != constant }):
+			exprs[i] = constant
+		case scan.fileIndex == "":
+			return "", false, nil
+		default:
+			exprs[i] = lookUp(files, i, scan.fileIndex)
+		}
+	}
+	return selectList(s.Columns, exprs) + " FROM " + scan.from, true, nil
+}
+
+// lookUp returns an expression that picks a column's constant by the row's file.
+func lookUp(files []dataFile, column int, fileIndex string) string {
+	constants := make([]string, len(files))
+	for i, f := range files {
+		constants[i] = f.part.constants[column]
+	}
+	return fmt.Sprintf("([%s])[%s + 1]", strings.Join(constants, ", "), fileIndex)
+}
+
+// groupBy splits files by key, and keeps their order.
+func groupBy[K comparable](files []dataFile, key func(dataFile) K) [][]dataFile {
+	var groups [][]dataFile
+	positions := map[K]int{}
+	for _, f := range files {
+		i, ok := positions[key(f)]
+		if !ok {
+			i, positions[key(f)] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], f)
+	}
+	return groups
+}
+
+// forEach calls do for 0 to n-1, several at once, until one fails.
+func forEach(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(storageConcurrency)
+	for i := 0; i < n && running.Err() == nil; i++ {
+		group.Go(func() error { return do(running, i) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}

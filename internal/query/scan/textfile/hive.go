@@ -1,0 +1,209 @@
+package textfile
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"tarn/internal/schema"
+)
+
+// hiveSeparators are those that Hive uses by default at each depth of nesting.
+const hiveSeparators = "\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d"
+
+// HiveOptions picks the parameters of a table that bear on how its text is read.
+func HiveOptions(parameters map[string]string) map[string]string {
+	options := map[string]string{}
+	for key, value := range parameters {
+		if strings.HasSuffix(key, ".delim") || strings.HasPrefix(key, "serialization.") ||
+			key == timestampFormats || key == extendedBooleans || key == recordDelimiter {
+			options[key] = value
+		}
+	}
+	return options
+}
+
+// The options of Hive's text that are not implemented.
+const (
+	timestampFormats = "timestamp.formats"
+	extendedBooleans = "hive.lazysimple.extended_boolean_literal"
+	recordDelimiter  = "textinputformat.record.delimiter"
+)
+
+// hiveDecoder reads what Hive's LazySimpleSerDe writes. It has no quotes, and what does not parse is NULL.
+type hiveDecoder struct {
+	separators []byte
+	escaped    bool
+	escape     byte
+	null       string
+	takesRest  bool // the last field of a row or struct includes any further ones
+	charset    encoding.Encoding
+	columns    []hiveParser
+}
+
+type hiveParser func(text string) any
+
+func newHiveDecoder(options map[string]string, columns []Column) (*hiveDecoder, error) {
+	o := optionReader{values: options}
+	o.only(timestampFormats, "")
+	o.only(extendedBooleans, "false")
+	o.only(recordDelimiter, "\n")
+	d := &hiveDecoder{
+		separators: []byte(hiveSeparators),
+		escape:     hiveByte(options["escape.delim"], '\\'),
+		null:       o.text("serialization.null.format", `\N`),
+		takesRest:  strings.EqualFold(options["serialization.last.column.takes.rest"], "true"),
+	}
+	_, d.escaped = options["escape.delim"]
+	d.separators[0] = hiveByte(cmp.Or(options["field.delim"], options["serialization.format"]), 1)
+	// Hive misspelt this key until release 3.
+	d.separators[1] = hiveByte(cmp.Or(options["colelction.delim"], options["collection.delim"]), 2) //nolint:misspell
+	d.separators[2] = hiveByte(options["mapkey.delim"], 3)
+	name := o.text("serialization.encoding", "UTF-8")
+	var err error
+	if d.charset, err = lookUpCharset(name); err != nil || isWide(d.charset) {
+		o.fail("serialization.encoding", fmt.Errorf("%q is not supported; save the files as UTF-8", name))
+	}
+	for _, c := range columns {
+		parse, err := d.parser(c.Type, 1)
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", c.Name, err)
+		}
+		d.columns = append(d.columns, parse)
+	}
+	return d, o.err
+}
+
+// hiveByte reads a separator, which is a number from -128 to 127, or else the first character.
+func hiveByte(text string, otherwise byte) byte {
+	if n, err := strconv.ParseInt(text, 10, 8); err == nil {
+		return byte(n)
+	}
+	if text == "" {
+		return otherwise
+	}
+	return byte([]rune(text)[0])
+}
+
+func (d *hiveDecoder) splittable() bool { return true }
+
+func (d *hiveDecoder) rows(in io.Reader, first bool, limit int64, wanted []bool) func([]any) error {
+	lines := newLineReader(in, "", first, limit)
+	return func(row []any) error {
+		data, err := lines.next()
+		if err == nil && d.charset != nil {
+			data, err = d.charset.NewDecoder().Bytes(data)
+		}
+		if err == nil {
+			d.fill(row, d.columns, string(data), 0, wanted)
+		}
+		return err
+	}
+}
+
+// cut splits text at the first separator of a level that is not escaped.
+func (d *hiveDecoder) cut(text string, level int) (before, after string, found bool) {
+	separator := d.separators[level]
+	for i := 0; i < len(text); i++ {
+		if text[i] == separator {
+			return text[:i], text[i+1:], true
+		}
+		if d.escaped && text[i] == d.escape {
+			i++
+		}
+	}
+	return text, "", false
+}
+
+// fill reads a row or a struct. A nil wanted means every field.
+func (d *hiveDecoder) fill(values []any, parsers []hiveParser, text string, level int, wanted []bool) {
+	clear(values)
+	for i, more := 0, true; more && i < len(parsers); i++ {
+		field := text
+		if !d.takesRest || i < len(parsers)-1 {
+			field, text, more = d.cut(text, level)
+		}
+		if wanted == nil || wanted[i] {
+			values[i] = parsers[i](field)
+		}
+	}
+}
+
+// parser returns the reader for a value of type t whose parts are separated at level.
+func (d *hiveDecoder) parser(t schema.Type, level int) (parse hiveParser, err error) {
+	switch {
+	case !t.Kind.IsNested():
+		parse, err = d.scalarParser(t)
+	case level+1 >= len(d.separators):
+		err = fmt.Errorf("Hive text holds at most %d levels of nesting", len(d.separators)-2) //nolint:staticcheck // a name
+	case t.Kind == schema.Array:
+		parse, err = d.arrayParser(t, level)
+	case t.Kind == schema.Map:
+		parse, err = d.mapParser(t, level)
+	default:
+		parse, err = d.structParser(t, level)
+	}
+	return func(text string) any {
+		if text == d.null {
+			return nil
+		}
+		return parse(text)
+	}, err
+}
+
+func (d *hiveDecoder) arrayParser(t schema.Type, level int) (hiveParser, error) {
+	parse, err := d.parser(*t.Elem, level+1)
+	return func(text string) any {
+		items := []any{}
+		for more := text != ""; more; {
+			var item string
+			item, text, more = d.cut(text, level)
+			items = append(items, parse(item))
+		}
+		return items
+	}, err
+}
+
+func (d *hiveDecoder) mapParser(t schema.Type, level int) (hiveParser, error) {
+	if t.Key.Kind.IsNested() {
+		return nil, fmt.Errorf("the map key type %s is not supported in Hive text", t.Key)
+	}
+	parseKey, keyErr := d.parser(*t.Key, level+2)
+	parseValue, valueErr := d.parser(*t.Elem, level+2)
+	return func(text string) any {
+		entries := []MapEntry{}
+		seen := map[string]bool{}
+		for more := text != ""; more; {
+			var item string
+			item, text, more = d.cut(text, level)
+			key, value, hasValue := d.cut(item, level+1)
+			entry := MapEntry{Key: parseKey(key)}
+			if hasValue {
+				entry.Value = parseValue(value)
+			}
+			if id := fmt.Sprint(entry.Key); entry.Key != nil && !seen[id] { // the first of equal keys wins
+				seen[id], entries = true, append(entries, entry)
+			}
+		}
+		return entries
+	}, cmp.Or(keyErr, valueErr)
+}
+
+func (d *hiveDecoder) structParser(t schema.Type, level int) (hiveParser, error) {
+	parsers := make([]hiveParser, len(t.Fields))
+	for i, f := range t.Fields {
+		var err error
+		if parsers[i], err = d.parser(f.Type, level+1); err != nil {
+			return nil, err
+		}
+	}
+	return func(text string) any {
+		values := make([]any, len(parsers))
+		d.fill(values, parsers, text, level, nil)
+		return values
+	}, nil
+}

@@ -1,0 +1,184 @@
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// MaxRecordBytes is the longest record that is read.
+const MaxRecordBytes = 64 << 20
+
+const (
+	noLimit    = math.MaxInt64
+	bufferSize = 64 << 10
+	utf8BOM    = "\ufeff"
+)
+
+var errLongRecord = fmt.Errorf("a record is longer than %d MiB; check the line separator and the quotes",
+	MaxRecordBytes>>20)
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) }
+
+// codecs are Hadoop's, which it picks by the ending of a file's name.
+var codecs = map[string]func(io.Reader) (io.Reader, error){
+	".gz":      openGzip,
+	".gzip":    openGzip,
+	".deflate": func(r io.Reader) (io.Reader, error) { return zlib.NewReader(r) },
+	".bz2":     func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil },
+	".zst":     openZstd,
+	".zstd":    openZstd,
+	".snappy":  func(r io.Reader) (io.Reader, error) { return &blockReader{in: r, decode: decodeSnappy}, nil },
+	".lz4":     func(r io.Reader) (io.Reader, error) { return &blockReader{in: r, decode: decodeLZ4}, nil },
+}
+
+func openGzip(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }
+
+// openZstd starts no goroutine, so the reader needs no closing.
+func openZstd(r io.Reader) (io.Reader, error) {
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+}
+
+func isCompressed(name string) bool { return codecs[path.Ext(name)] != nil }
+
+// CheckCompression refuses a file whose name says that it is packed in a way that Decompress does not know.
+func CheckCompression(name string) error {
+	switch ext := path.Ext(name); strings.ToLower(ext) {
+	case ".lzo", ".lzo_deflate", ".xz", ".zip", ".br", ".7z":
+		return fmt.Errorf("%s compression is not supported; unpack the file, or use gzip or zstd", ext)
+	default:
+		return nil
+	}
+}
+
+// Decompress unpacks a file according to the ending of its name.
+func Decompress(name string, in io.Reader) (io.Reader, error) {
+	if open := codecs[path.Ext(name)]; open != nil {
+		return open(bufio.NewReaderSize(in, bufferSize))
+	}
+	return in, CheckCompression(name)
+}
+
+// lookUpCharset returns nil for UTF-8, which needs no decoding.
+func lookUpCharset(name string) (encoding.Encoding, error) {
+	canonical := strings.ToLower(name)
+	if number, ok := strings.CutPrefix(canonical, "cp125"); ok {
+		canonical = "windows-125" + number
+	}
+	switch strings.NewReplacer("-", "", "_", "").Replace(canonical) {
+	case "utf8":
+		return nil, nil
+	case "utf16":
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM), nil
+	case "ascii":
+		canonical = "us-ascii"
+	}
+	charset, err := ianaindex.IANA.Encoding(canonical)
+	if err != nil || charset == nil {
+		return nil, fmt.Errorf("the encoding %q is not supported; save the files as UTF-8", name)
+	}
+	return charset, nil
+}
+
+// isWide reports whether a charset spells a line break otherwise than ASCII does.
+func isWide(charset encoding.Encoding) bool {
+	if charset == nil {
+		return false
+	}
+	encoded, err := charset.NewEncoder().String("\n")
+	return err != nil || encoded != "\n"
+}
+
+// toText decodes data. What is not valid becomes U+FFFD.
+func toText(charset encoding.Encoding, data []byte) (string, error) {
+	if charset == nil && utf8.Valid(data) {
+		return string(data), nil
+	}
+	if charset == nil {
+		charset = unicode.UTF8
+	}
+	decoded, err := charset.NewDecoder().Bytes(data)
+	return string(decoded), err
+}
+
+// lineReader splits lines as Hadoop does. It passes over a byte order mark.
+type lineReader struct {
+	scanner   *bufio.Scanner
+	separator []byte // if empty, any of CR, LF and CR LF
+	offset    int64
+	limit     int64 // a line that starts after this offset is the next split's
+	first     bool  // the input starts where its file does
+}
+
+func newLineReader(in io.Reader, separator string, first bool, limit int64) *lineReader {
+	r := &lineReader{scanner: bufio.NewScanner(in), separator: []byte(separator), first: first, limit: limit}
+	r.scanner.Buffer(make([]byte, bufferSize), MaxRecordBytes)
+	r.scanner.Split(r.split)
+	return r
+}
+
+// next returns a line, which is valid until the next call.
+func (r *lineReader) next() ([]byte, error) {
+	start := r.offset
+	switch {
+	case start > r.limit:
+		return nil, io.EOF
+	case !r.scanner.Scan():
+		if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+			return nil, errLongRecord
+		} else if err != nil {
+			return nil, err
+		}
+		return nil, io.EOF
+	case start > 0:
+		return r.scanner.Bytes(), nil
+	case r.first:
+		return bytes.TrimPrefix(r.scanner.Bytes(), []byte(utf8BOM)), nil
+	default: // the split before this one reads it
+		return r.next()
+	}
+}
+
+func (r *lineReader) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end, width := r.findBreak(data, atEOF)
+	if end < 0 {
+		if !atEOF || len(data) == 0 {
+			return 0, nil, nil
+		}
+		end, width = len(data), 0
+	}
+	r.offset += int64(end + width)
+	return end + width, data[:end], nil
+}
+
+func (r *lineReader) findBreak(data []byte, atEOF bool) (end, width int) {
+	if len(r.separator) > 0 {
+		return bytes.Index(data, r.separator), len(r.separator)
+	}
+	for i, c := range data {
+		switch {
+		case c > '\r':
+		case c == '\r' && i+1 == len(data) && !atEOF:
+			return -1, 0
+		case c == '\r' && i+1 < len(data) && data[i+1] == '\n':
+			return i, 2
+		case c == '\r' || c == '\n':
+			return i, 1
+		}
+	}
+	return -1, 0
+}
