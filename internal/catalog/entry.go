@@ -147,15 +147,8 @@ type SortColumn struct {
 
 // Skew lists the frequent values of a Hive table that is SKEWED BY.
 type Skew struct {
-	Columns   []string       `json:"columns,omitempty"`
-	Values    [][]string     `json:"values,omitempty"`
-	Locations []SkewLocation `json:"locations,omitempty"`
-}
-
-// SkewLocation is the directory of one frequent value.
-type SkewLocation struct {
-	Values   []string `json:"values"`
-	Location string   `json:"location"`
+	Columns []string   `json:"columns,omitempty"`
+	Values  [][]string `json:"values,omitempty"`
 }
 
 // Partition is one partition of a table. Those that the catalog returns share

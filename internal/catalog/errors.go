@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // The kinds of failure. Match them with errors.Is; protocols translate them at the edge.
@@ -50,4 +51,31 @@ func TableExists(name Name) error { return Errorf(ErrExists, "Table %s already e
 // FunctionNotFound is the error for a missing function.
 func FunctionNotFound(name Name) error {
 	return Errorf(ErrNotFound, "Function %s does not exist", name)
+}
+
+// DatabaseExists is the error for a database name that is taken.
+func DatabaseExists(name string) error { return Errorf(ErrExists, "Database %s already exists", name) }
+
+// DatabaseHasTables is the error for dropping a database that holds tables.
+func DatabaseHasTables(name string) error {
+	return Errorf(ErrNotEmpty, "Database %s is not empty. One or more tables exist.", name)
+}
+
+// FunctionExists is the error for a function name that is taken.
+func FunctionExists(name Name) error { return Errorf(ErrExists, "Function %s already exists", name) }
+
+// PartitionNotFound is the error for a missing partition.
+func PartitionNotFound(table Name, values []string) error {
+	return Errorf(ErrNotFound, "partition values=[%s] not found in %s", strings.Join(values, ", "), table)
+}
+
+// PartitionExists is the error for partition values that are taken.
+func PartitionExists(table Name, values []string) error {
+	return Errorf(ErrExists, "Partition already exists: Partition(values:[%s], dbName:%s, tableName:%s)",
+		strings.Join(values, ", "), table.Database, table.Name)
+}
+
+// TableChanged is the error for an update that is based on an outdated entry.
+func TableChanged(name Name) error {
+	return Errorf(ErrConflict, "The table has been modified since %s was read; read it again and retry", name)
 }

@@ -39,6 +39,8 @@ type Comparison struct {
 	Key    string
 	Op     Op
 	Values []string
+	// Numeric says that a value was written as a number, which a string key refuses.
+	Numeric bool
 }
 
 func (And) isExpr()        {}

@@ -1,0 +1,162 @@
+// Package catalog holds databases, tables, partitions and functions, and the
+// rules about them: what is valid, what the server fills in, and which files go
+// or move with an entry. A Metastore stores the entries.
+//
+// Names may be given in any letter case. Operations that reach storage take the
+// principal whose identity is used there.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"tarn/internal/auth"
+	"tarn/internal/state"
+	"tarn/internal/storage"
+)
+
+// DefaultDatabase always exists, at the root of the warehouse.
+const DefaultDatabase = "default"
+
+// Config is what a Catalog is made of.
+type Config struct {
+	Metastore Metastore
+	// State holds the locks and the journal of file operations.
+	State   *state.DB
+	Storage storage.Provider
+	// Warehouse is the default parent of databases. Nothing outside it is ever moved or deleted.
+	Warehouse storage.Location
+	Log       *slog.Logger
+}
+
+// Catalog applies the rules. It is safe for concurrent use.
+type Catalog struct {
+	store     Metastore
+	state     *state.DB
+	storage   storage.Provider
+	warehouse storage.Location
+	log       *slog.Logger
+}
+
+// Open returns a catalog that is ready to serve: it has its default database,
+// and the file operations that a crash interrupted are settled.
+func Open(ctx context.Context, cfg Config) (*Catalog, error) {
+	c := &Catalog{store: cfg.Metastore, state: cfg.State, storage: cfg.Storage, warehouse: cfg.Warehouse, log: cfg.Log}
+	_, err := c.CreateDatabase(ctx, auth.Owner, Database{
+		Name: DefaultDatabase, Description: "Default database", Location: c.warehouse.String(),
+		Owner: "public", OwnerType: OwnerRole,
+	})
+	if err != nil && !errors.Is(err, ErrExists) {
+		return nil, fmt.Errorf("create the default database: %w", err)
+	}
+	return c, c.Recover(ctx)
+}
+
+// Warehouse returns the default parent of databases.
+func (c *Catalog) Warehouse() storage.Location { return c.warehouse }
+
+// change is one operation that writes. It holds the locks of the tables that it may touch.
+type change struct {
+	*Catalog
+	who    auth.Principal
+	files  storage.FS
+	unlock func()
+}
+
+// begin locks the tables, and settles what an earlier change to them left unfinished.
+func (c *Catalog) begin(ctx context.Context, who auth.Principal, tables ...Name) (*change, error) {
+	files, err := c.storage.For(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	locks := make([]string, len(tables))
+	for i, name := range tables {
+		locks[i] = "table:" + name.folded().String()
+	}
+	unlock, err := c.state.Lock(ctx, locks...)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range tables {
+		if err := c.settleInterrupted(ctx, name.folded()); err != nil {
+			unlock()
+			return nil, err
+		}
+	}
+	return &change{Catalog: c, who: who, files: files, unlock: unlock}, nil
+}
+
+// beginOn is begin for a change to one table that exists.
+func (c *Catalog) beginOn(ctx context.Context, who auth.Principal, name Name, also ...Name) (*change, *Table, error) {
+	ch, err := c.begin(ctx, who, append(also, name)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := c.Table(ctx, name)
+	if err != nil {
+		ch.unlock()
+		return nil, nil, err
+	}
+	return ch, t, nil
+}
+
+// resolve follows the links in l. Storage that Tarn cannot reach is taken at its word.
+func (ch *change) resolve(ctx context.Context, l storage.Location) (storage.Location, error) {
+	if l.IsZero() {
+		return l, nil
+	}
+	resolved, err := ch.files.Resolve(ctx, l)
+	switch {
+	case errors.Is(err, storage.ErrUnsupported):
+		return l, nil
+	case err != nil:
+		return l, Errorf(ErrInvalid, "cannot use the location %v", err)
+	}
+	return resolved, nil
+}
+
+// makeDir makes an entry's directory, as Hive does. It is never taken back if
+// the entry then fails, because a racing creator may be relying on it. Only a
+// managed directory must be possible: an external one may be read-only to Tarn.
+func (ch *change) makeDir(ctx context.Context, dir storage.Location, managed bool) error {
+	if dir.IsZero() {
+		return nil
+	}
+	switch err := ch.files.MakeDir(ctx, dir); {
+	case err == nil, errors.Is(err, storage.ErrUnsupported):
+	case managed:
+		return fmt.Errorf("cannot create the directory %w", err)
+	default:
+		ch.log.Warn("cannot create an external directory", "error", err)
+	}
+	return nil
+}
+
+// parseLocation reads a location from an entry, where empty means none.
+func parseLocation(text string) (storage.Location, error) {
+	if text == "" {
+		return storage.Location{}, nil
+	}
+	l, err := storage.Parse(text)
+	if err != nil {
+		return l, Errorf(ErrInvalid, "%v", err)
+	}
+	return l, nil
+}
+
+const lastDDLTimeKey = "transient_lastDdlTime"
+
+// stamped records the time of this change in parameters, unless the client has.
+func stamped(parameters map[string]string) map[string]string {
+	if parameters == nil {
+		parameters = map[string]string{}
+	}
+	if given := parameters[lastDDLTimeKey]; given == "" || given == "0" {
+		parameters[lastDDLTimeKey] = strconv.FormatInt(time.Now().Unix(), 10)
+	}
+	return parameters
+}

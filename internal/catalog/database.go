@@ -1,0 +1,149 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"tarn/internal/auth"
+)
+
+// Database returns one database.
+func (c *Catalog) Database(ctx context.Context, name string) (Database, error) {
+	return c.store.Database(ctx, strings.ToLower(name))
+}
+
+// Databases returns all databases, sorted by name.
+func (c *Catalog) Databases(ctx context.Context) ([]Database, error) {
+	return c.store.Databases(ctx)
+}
+
+// CreateDatabase creates a database and its directory, by default <warehouse>/<name>.db.
+func (c *Catalog) CreateDatabase(ctx context.Context, who auth.Principal, db Database) (Database, error) {
+	db.Name = strings.ToLower(db.Name)
+	if err := checkName(db.Name, "database", MaxDatabaseName); err != nil {
+		return db, err
+	}
+	if _, err := c.store.Database(ctx, db.Name); err == nil {
+		return db, DatabaseExists(db.Name)
+	} else if !errors.Is(err, ErrNotFound) {
+		return db, err
+	}
+	db.Location = cmp.Or(db.Location, c.warehouse.Join(db.Name+".db").String())
+	db.Owner, db.OwnerType = cmp.Or(db.Owner, who.Name), cmp.Or(db.OwnerType, OwnerUser)
+	db.CreateTime = time.Now().Unix()
+	if err := c.placeDatabase(ctx, who, &db); err != nil {
+		return db, err
+	}
+	return db, c.store.CreateDatabase(ctx, db)
+}
+
+// AlterDatabase replaces a database's description, parameters, owner and
+// locations. A new location moves nothing: it is the parent of future tables.
+func (c *Catalog) AlterDatabase(ctx context.Context, who auth.Principal, name string, db Database) error {
+	old, err := c.Database(ctx, name)
+	if err != nil {
+		return err
+	}
+	if db.Name != "" && !strings.EqualFold(db.Name, old.Name) {
+		return Errorf(ErrRefused, "Database %s cannot be renamed; create %s and rename the tables into it", old.Name, db.Name)
+	}
+	db.Name, db.CreateTime, db.Location = old.Name, old.CreateTime, cmp.Or(db.Location, old.Location)
+	db.Owner, db.OwnerType = cmp.Or(db.Owner, old.Owner), cmp.Or(db.OwnerType, old.OwnerType)
+	if err := c.placeDatabase(ctx, who, &db); err != nil {
+		return err
+	}
+	return c.store.UpdateDatabase(ctx, db)
+}
+
+// placeDatabase normalises db's locations and makes their directories.
+func (c *Catalog) placeDatabase(ctx context.Context, who auth.Principal, db *Database) error {
+	ch, err := c.begin(ctx, who)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+	for _, text := range []*string{&db.Location, &db.ManagedLocation} {
+		location, err := parseLocation(*text)
+		if err != nil {
+			return err
+		}
+		*text = location.String()
+		if _, err := ch.resolve(ctx, location); err != nil {
+			return err
+		}
+		if err := ch.makeDir(ctx, location, c.warehouse.Contains(location)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DropDatabaseOptions say how much goes with a database.
+type DropDatabaseOptions struct {
+	// Cascade drops its tables and functions too. Without it, there must be none.
+	Cascade bool
+	// DeleteData removes the files of its managed tables, and then its directory if that is empty.
+	DeleteData bool
+}
+
+// DropDatabase drops a database. Unlike Hive, it never removes a directory
+// wholesale: what an external table or anyone else keeps there stays.
+func (c *Catalog) DropDatabase(ctx context.Context, who auth.Principal, name string, opts DropDatabaseOptions) error {
+	db, err := c.Database(ctx, name)
+	if err != nil {
+		return err
+	}
+	if db.Name == DefaultDatabase {
+		return Errorf(ErrRefused, "Can not drop default database")
+	}
+	names, err := c.tablesToDrop(ctx, db.Name, opts.Cascade)
+	if err != nil {
+		return err
+	}
+	ch, err := c.begin(ctx, who, names...)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+
+	var tables []*Table
+	for _, name := range names {
+		if t, err := c.store.Table(ctx, name); err == nil {
+			tables = append(tables, t)
+		} else if !errors.Is(err, ErrNotFound) {
+			return err
+		}
+	}
+	commit := func() error { return c.store.DropDatabase(ctx, db.Name, tables) }
+	if !opts.DeleteData {
+		return commit()
+	}
+	if _, err := ch.dropWithFiles(ctx, tables, commit); err != nil {
+		return err
+	}
+	for _, text := range []string{db.Location, db.ManagedLocation} {
+		if dir, err := parseLocation(text); err == nil && !dir.IsZero() {
+			ch.removeIfUnused(ctx, dir)
+		}
+	}
+	return nil
+}
+
+func (c *Catalog) tablesToDrop(ctx context.Context, database string, cascade bool) ([]Name, error) {
+	if !cascade {
+		functions, err := c.store.Functions(ctx, database)
+		if err == nil && len(functions) > 0 {
+			err = Errorf(ErrNotEmpty, "Database %s is not empty. One or more functions exist.", database)
+		}
+		return nil, err
+	}
+	tables, err := c.store.Tables(ctx, database)
+	names := make([]Name, len(tables))
+	for i, t := range tables {
+		names[i] = t.Name
+	}
+	return names, err
+}

@@ -1,0 +1,188 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"tarn/internal/auth"
+	"tarn/internal/storage"
+)
+
+// Dropped says what a drop did to the files.
+type Dropped struct {
+	// Deleted lists the directories whose files were deleted.
+	Deleted []storage.Location
+	// Kept lists the directories whose files stay.
+	Kept []Kept
+}
+
+// Kept is a directory that a drop left alone.
+type Kept struct {
+	Location storage.Location
+	Reason   string
+}
+
+// DropTable drops a table or view. With deleteData, it returns once the files
+// that a managed table owns are gone; an external table's are never touched.
+func (c *Catalog) DropTable(ctx context.Context, who auth.Principal, name Name, deleteData bool) (Dropped, error) {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return Dropped{}, err
+	}
+	defer ch.unlock()
+	commit := func() error { return c.store.DropTable(ctx, t) }
+	if deleteData && t.IsManaged() {
+		return ch.dropWithFiles(ctx, []*Table{t}, commit)
+	}
+	var outcome Dropped
+	if dir := t.dataPathOr(t.hiveDirectory()); t.IsExternal() {
+		outcome.Kept = []Kept{{dir, "the table is external"}}
+	} else if !dir.IsZero() {
+		outcome.Kept = []Kept{{dir, "the caller asked to keep the files"}}
+	}
+	return outcome, commit()
+}
+
+// dropWithFiles runs commit, which drops the tables, and deletes what the managed ones own.
+func (ch *change) dropWithFiles(ctx context.Context, tables []*Table, commit func() error) (Dropped, error) {
+	going := map[string]bool{}
+	for _, t := range tables {
+		going[t.ID] = t.IsManaged()
+	}
+	var outcome Dropped
+	var intents []*intent
+	for _, t := range tables {
+		if !t.IsManaged() {
+			continue
+		}
+		dirs, err := ch.directories(ctx, t)
+		if err != nil {
+			return Dropped{}, err
+		}
+		in := ch.newIntent(t, WholeTable)
+		own := owner{table: t.ID, has: func(c Claim) bool { return going[c.TableID] }}
+		if err := ch.condemn(ctx, in, dirs, own, &outcome); err != nil {
+			return Dropped{}, err
+		}
+		intents = append(intents, in)
+	}
+	return outcome, ch.journalled(ctx, commit, intents...)
+}
+
+// directories returns t's directory, and those of its partitions that lie outside that.
+func (ch *change) directories(ctx context.Context, t *Table) ([]storage.Location, error) {
+	root := t.dataPathOr(t.hiveDirectory())
+	dirs := []storage.Location{root}
+	for p, err := range ch.store.Partitions(ctx, t, Selection{}) {
+		if err != nil {
+			return nil, err
+		}
+		if dir := p.directory(); !root.Contains(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, nil
+}
+
+// condemn adds to in what own holds in the directories, and notes the rest in outcome.
+func (ch *change) condemn(ctx context.Context, in *intent, dirs []storage.Location, own owner, outcome *Dropped) error {
+	keep := func(dir storage.Location, reason string) {
+		ch.log.Warn("kept a managed table's files", "table", in.Table, "location", dir, "reason", reason)
+		outcome.Kept = append(outcome.Kept, Kept{dir, reason})
+	}
+	for _, dir := range slices.DeleteFunc(dirs, storage.Location.IsZero) {
+		h, err := ch.survey(ctx, dir, own)
+		if err != nil {
+			return err
+		}
+		if h.foreign != "" {
+			keep(dir, h.foreign)
+			continue
+		}
+		objects, err := ch.files.Walk(ctx, h.dir)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			continue
+		case errors.Is(err, fs.ErrPermission):
+			keep(dir, "Tarn cannot list "+err.Error())
+			continue
+		case err != nil:
+			return err
+		}
+		for _, guest := range h.guests {
+			keep(guest.Location, guest.String()+" keeps files there")
+		}
+		in.Removals = append(in.Removals, newRemoval(h.dir, without(objects, h.guests)))
+		outcome.Deleted = append(outcome.Deleted, dir)
+	}
+	return nil
+}
+
+// partitionOwner stands for some of t's partitions, inside t's own directory.
+func partitionOwner(t *Table, partitions []Partition) owner {
+	names := make(map[string]bool, len(partitions))
+	for _, p := range partitions {
+		names[t.PartitionName(p.Values)] = true
+	}
+	return owner{has: func(c Claim) bool {
+		if c.TableID != t.ID || c.Partition != WholeTable {
+			return c.TableID == t.ID && names[c.Partition]
+		}
+		// The table's claim gives way, unless a partition sits on the whole of it.
+		return !slices.ContainsFunc(partitions, func(p Partition) bool { return p.Resolved.Contains(c.Location) })
+	}}
+}
+
+// DropPartitionOptions qualify DropPartitions.
+type DropPartitionOptions struct {
+	// IfExists passes over missing partitions, which are otherwise an error.
+	IfExists bool
+	// DeleteData removes a managed table's files in those partitions.
+	DeleteData bool
+}
+
+// DropPartitions drops the partitions that have exactly these values, and
+// returns them. An empty value is no wildcard here: it matches nothing.
+func (c *Catalog) DropPartitions(
+	ctx context.Context, who auth.Principal, name Name, values [][]string, opts DropPartitionOptions,
+) ([]Partition, error) {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.unlock()
+	partitions, err := c.lookUp(ctx, t, values, opts.IfExists)
+	if err != nil || len(partitions) == 0 {
+		return nil, err
+	}
+
+	names := t.partitionNames(partitions)
+	in := ch.newIntent(t, names[0])
+	if opts.DeleteData && t.IsManaged() {
+		dirs := make([]storage.Location, len(partitions))
+		for i, p := range partitions {
+			dirs[i] = p.directory()
+		}
+		if err := ch.condemn(ctx, in, dirs, partitionOwner(t, partitions), &Dropped{}); err != nil {
+			return nil, err
+		}
+	}
+	if err := ch.journalled(ctx, func() error { return c.store.DropPartitions(ctx, t, names) }, in); err != nil {
+		return nil, err
+	}
+	for _, r := range in.Removals {
+		ch.pruneParents(ctx, t, r.Dir)
+	}
+	return partitions, nil
+}
+
+// pruneParents removes the directories between t's and dir that are now empty.
+func (ch *change) pruneParents(ctx context.Context, t *Table, dir storage.Location) {
+	for dir = dir.Parent(); dir != t.Resolved && t.Resolved.Contains(dir); dir = dir.Parent() {
+		if ch.files.Remove(ctx, storage.Object{Location: dir, IsDir: true}) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,242 @@
+package catalog
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"tarn/internal/auth"
+	"tarn/internal/state"
+	"tarn/internal/storage"
+)
+
+// An entry and its files cannot change in one transaction. So a change first
+// records its intent, then moves files, then commits the entry, then deletes
+// files. The entry is the only witness of whether it committed: whoever finds
+// the intent, after a crash or not, looks there and finishes or undoes the rest.
+
+// intent is the file work that goes with dropping or renaming one entry. Its
+// JSON is a storage format.
+type intent struct {
+	id string
+
+	Who auth.Principal `json:"who"`
+	// The change has committed once this table, or this partition of it, no longer goes by this name.
+	Table     Name   `json:"table"`
+	TableID   string `json:"tableId"`
+	Partition string `json:"partition,omitempty"`
+	// Committed is set where the entry cannot tell: it stays, or its name may be in use again.
+	Committed bool `json:"committed,omitempty"`
+
+	// From is moved to To before the commit.
+	From storage.Location `json:"from,omitzero"`
+	To   storage.Location `json:"to,omitzero"`
+	// Removals happen after the commit.
+	Removals []removal `json:"removals,omitempty"`
+}
+
+// removal lists what to delete in one directory. It names each object and its
+// version, never a prefix: by the time of a recovery, Spark may have written there again.
+type removal struct {
+	Dir     storage.Location `json:"dir"`
+	Objects []doomedObject   `json:"objects"`
+}
+
+type doomedObject struct {
+	Path    string `json:"path"` // below Dir
+	IsDir   bool   `json:"isDir,omitempty"`
+	Version string `json:"version,omitempty"`
+}
+
+func newRemoval(dir storage.Location, objects []storage.Object) removal {
+	r := removal{Dir: dir, Objects: make([]doomedObject, len(objects))}
+	for i, o := range objects {
+		path, _ := dir.Rel(o.Location)
+		r.Objects[i] = doomedObject{Path: path, IsDir: o.IsDir, Version: o.Version}
+	}
+	return r
+}
+
+func (r removal) objects() []storage.Object {
+	objects := make([]storage.Object, len(r.Objects))
+	for i, o := range r.Objects {
+		objects[i] = storage.Object{Location: r.Dir.Join(o.Path), IsDir: o.IsDir, Version: o.Version}
+	}
+	return objects
+}
+
+func (ch *change) newIntent(t *Table, partition string) *intent {
+	return &intent{id: rand.Text(), Who: ch.who, Table: t.Name, TableID: t.ID, Partition: partition}
+}
+
+// journalled runs commit, with the intents' file work around it.
+func (ch *change) journalled(ctx context.Context, commit func() error, intents ...*intent) error {
+	intents = slices.DeleteFunc(intents, func(in *intent) bool { return in.From.IsZero() && len(in.Removals) == 0 })
+	if len(intents) == 0 {
+		return commit()
+	}
+	err := ch.record(ctx, intents)
+	if err != nil {
+		return err
+	}
+	// From here on, a client that goes away must not leave the work half done.
+	ctx = context.WithoutCancel(ctx)
+	for _, in := range intents {
+		if err == nil && !in.From.IsZero() {
+			err = ch.files.Move(ctx, in.From, in.To)
+		}
+	}
+	if err == nil {
+		err = commit()
+	}
+	for _, in := range intents {
+		err = errors.Join(err, ch.settle(ctx, in, false))
+	}
+	return err
+}
+
+func (c *Catalog) record(ctx context.Context, intents []*intent) error {
+	return c.state.Write(ctx, func(tx *state.Tx) error {
+		for _, in := range intents {
+			body, err := json.Marshal(in)
+			if err != nil {
+				return err
+			}
+			if _, err := tx.Exec(ctx, `DELETE FROM tarn_journal WHERE id = ?`, in.id); err != nil {
+				return err
+			}
+			if _, err := tx.Exec(ctx, `INSERT INTO tarn_journal (id, table_name, body) VALUES (?, ?, ?)`,
+				in.id, in.Table.String(), string(body)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// errFilesRemain marks a failure that leaves the catalog right, and only files behind.
+var errFilesRemain = errors.New("the change is made, but some of its files are not deleted yet; Tarn will keep trying")
+
+// settle finishes or undoes an intent's file work, and forgets it. It is safe
+// to repeat. late says that other tables may have come to use the files since.
+func (c *Catalog) settle(ctx context.Context, in *intent, late bool) error {
+	files, err := c.storage.For(ctx, in.Who)
+	if err != nil {
+		return err
+	}
+	committed, err := c.hasCommitted(ctx, in)
+	if err != nil {
+		return err
+	}
+	if !committed {
+		if err := moveBack(ctx, files, in); err != nil {
+			return fmt.Errorf("cannot undo an interrupted rename of %s: %w", in.Table, err)
+		}
+	} else if err := c.remove(ctx, files, in, late); err != nil {
+		in.Committed = true
+		if err := c.record(ctx, []*intent{in}); err != nil {
+			return err
+		}
+		return fmt.Errorf("%w: %w", errFilesRemain, err)
+	}
+	_, err = c.state.Exec(ctx, `DELETE FROM tarn_journal WHERE id = ?`, in.id)
+	return err
+}
+
+func (c *Catalog) hasCommitted(ctx context.Context, in *intent) (bool, error) {
+	if in.Committed {
+		return true, nil
+	}
+	t, err := c.store.Table(ctx, in.Table)
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return true, nil
+	case err != nil:
+		return false, err
+	case t.ID != in.TableID || in.Partition == WholeTable:
+		return t.ID != in.TableID, nil
+	}
+	names, err := c.store.PartitionNames(ctx, t, Selection{Names: []string{in.Partition}})
+	return len(names) == 0, err
+}
+
+func moveBack(ctx context.Context, files storage.FS, in *intent) error {
+	if in.From.IsZero() {
+		return nil
+	}
+	// If From is still there the move never happened, and whatever is at To is not ours.
+	if _, err := files.Stat(ctx, in.From); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := files.Move(ctx, in.To, in.From); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// remove deletes what it can of an intent's objects, and returns the first failure.
+func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent, late bool) (failure error) {
+	for _, r := range in.Removals {
+		objects := r.objects()
+		if late {
+			claims, err := c.claims(ctx, r.Dir, in.TableID)
+			if err != nil {
+				return err
+			}
+			objects = without(objects, claims)
+		}
+		for _, o := range slices.Backward(objects) { // contents before their directory
+			if err := files.Remove(ctx, o); failure == nil && !errors.Is(err, storage.ErrNotEmpty) {
+				failure = err
+			}
+		}
+	}
+	return failure
+}
+
+// settleInterrupted settles the intents about a table whose lock the caller holds.
+func (c *Catalog) settleInterrupted(ctx context.Context, name Name) error {
+	intents, err := state.Collect(ctx, c.state, scanIntent,
+		`SELECT id, body FROM tarn_journal WHERE table_name = ?`, name.String())
+	if err != nil {
+		return err
+	}
+	for _, in := range intents {
+		if err := c.settle(ctx, in, true); errors.Is(err, errFilesRemain) {
+			c.log.Warn("files of a dropped entry remain", "table", name, "error", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func scanIntent(row state.Row) (*intent, error) {
+	var in intent
+	var body []byte
+	if err := row.Scan(&in.id, &body); err != nil {
+		return nil, err
+	}
+	return &in, json.Unmarshal(body, &in)
+}
+
+// Recover settles the file work that a crash or a storage failure interrupted.
+// What it cannot settle yet is logged, and stays for the next call.
+func (c *Catalog) Recover(ctx context.Context) error {
+	intents, err := state.Collect(ctx, c.state, scanIntent, `SELECT id, body FROM tarn_journal`)
+	if err != nil {
+		return fmt.Errorf("read the journal: %w", err)
+	}
+	for _, in := range intents {
+		if ch, err := c.begin(ctx, in.Who, in.Table); err != nil {
+			c.log.Error("cannot recover a table's files", "table", in.Table, "error", err)
+		} else {
+			ch.unlock()
+		}
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,54 @@
+package catalog
+
+import (
+	"context"
+	"strconv"
+
+	"tarn/internal/storage"
+)
+
+// The parameters in which Hive clients keep basic statistics.
+const (
+	numFilesKey      = "numFiles"
+	totalSizeKey     = "totalSize"
+	numRowsKey       = "numRows"
+	rawDataSizeKey   = "rawDataSize"
+	statsAccurateKey = "COLUMN_STATS_ACCURATE"
+)
+
+// measure records in parameters the number and size of the files in dir, by
+// which Spark decides whether to broadcast a table. Where Tarn cannot list dir,
+// or finds no file and has no earlier figure to correct, it records nothing.
+func (ch *change) measure(ctx context.Context, dir storage.Location, parameters map[string]string) {
+	if dir.IsZero() {
+		return
+	}
+	objects, err := ch.files.List(ctx, dir)
+	if err != nil {
+		return
+	}
+	var files, bytes int64
+	for _, o := range objects {
+		if !o.IsDir && !storage.IsHidden(o.Location.Base()) {
+			files++
+			bytes += o.Size
+		}
+	}
+	if _, measured := parameters[numFilesKey]; measured || files > 0 {
+		parameters[numFilesKey] = strconv.FormatInt(files, 10)
+		parameters[totalSizeKey] = strconv.FormatInt(bytes, 10)
+	}
+}
+
+// withoutStats drops from parameters the statistics that a truncation outdates.
+func withoutStats(parameters map[string]string) map[string]string {
+	kept := map[string]string{}
+	for key, value := range parameters {
+		switch key {
+		case numFilesKey, totalSizeKey, numRowsKey, rawDataSizeKey, statsAccurateKey, lastDDLTimeKey:
+		default:
+			kept[key] = value
+		}
+	}
+	return stamped(kept)
+}

@@ -1,0 +1,76 @@
+package catalog
+
+import (
+	"context"
+	"iter"
+
+	"tarn/internal/storage"
+)
+
+// Metastore stores entries. It applies no rules and touches no file: the
+// Catalog has checked, completed and lower-cased all that it passes in.
+//
+// Each call is atomic, and durable once it has returned. Lists are sorted by
+// name. A call that takes a *Table means the entry with that ID, and fails with
+// ErrNotFound once that is dropped, even if another has taken its name.
+// Implementations are safe for concurrent use, and pass metastoretest.Run.
+type Metastore interface {
+	CreateDatabase(ctx context.Context, db Database) error
+	Database(ctx context.Context, name string) (Database, error)
+	Databases(ctx context.Context) ([]Database, error)
+	UpdateDatabase(ctx context.Context, db Database) error
+	// DropDatabase drops a database with its functions and the given tables.
+	// It fails with ErrNotEmpty if the database holds any other table.
+	DropDatabase(ctx context.Context, name string, tables []*Table) error
+
+	// CreateTable stores a table with its first partitions, and sets its ID and Version.
+	CreateTable(ctx context.Context, t *Table, partitions []Partition) error
+	Table(ctx context.Context, name Name) (*Table, error)
+	// Tables lists a database's tables; a missing database has none.
+	Tables(ctx context.Context, database string) ([]TableSummary, error)
+	// UpdateTable replaces the entry that has t's ID, and may rename it. It
+	// fails with ErrConflict unless that still has t's Version, which it then
+	// advances. edit, unless nil, is applied to every partition in the same change.
+	UpdateTable(ctx context.Context, t *Table, edit func(*Partition)) error
+	// DropTable drops a table with its partitions and statistics.
+	DropTable(ctx context.Context, t *Table) error
+
+	// AddPartitions fails with ErrExists, and adds none, if any is there already.
+	AddPartitions(ctx context.Context, t *Table, partitions []Partition) error
+	// Partitions yields the chosen partitions from one snapshot. An error ends the sequence.
+	Partitions(ctx context.Context, t *Table, choose Selection) iter.Seq2[Partition, error]
+	PartitionNames(ctx context.Context, t *Table, choose Selection) ([]string, error)
+	// UpdatePartitions replaces the partitions that have the same values.
+	UpdatePartitions(ctx context.Context, t *Table, partitions []Partition) error
+	// RenamePartition replaces the named partition with p, which takes over its statistics.
+	RenamePartition(ctx context.Context, t *Table, name string, p Partition) error
+	DropPartitions(ctx context.Context, t *Table, names []string) error
+
+	// Statistics are keyed by partition name, or by WholeTable.
+	ColumnStats(ctx context.Context, t *Table, partitions []string) (map[string][]ColumnStats, error)
+	SetColumnStats(ctx context.Context, t *Table, stats map[string][]ColumnStats) error
+	// DeleteColumnStats deletes the statistics of the columns, or of all if none is given.
+	DeleteColumnStats(ctx context.Context, t *Table, partitions, columns []string) error
+
+	CreateFunction(ctx context.Context, f Function) error
+	Function(ctx context.Context, name Name) (Function, error)
+	Functions(ctx context.Context, database string) ([]Function, error)
+	// UpdateFunction replaces the named function with f, which may rename it.
+	UpdateFunction(ctx context.Context, name Name, f Function) error
+	DropFunction(ctx context.Context, name Name) error
+
+	// Claims returns the tables and partitions whose Resolved location is dir,
+	// lies beneath it or holds it, except those of the table with ID except.
+	Claims(ctx context.Context, dir storage.Location, except string) ([]Claim, error)
+}
+
+// WholeTable stands in place of a partition's name for the table itself.
+const WholeTable = ""
+
+// Claim says that a table, or one of its partitions, keeps files at a location.
+type Claim struct {
+	Table     Name
+	TableID   string
+	Partition string // or WholeTable
+	Location  storage.Location
+}

@@ -1,0 +1,135 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"tarn/internal/storage"
+)
+
+// holding is what a table or partition owns at its location.
+type holding struct {
+	// dir is the location with its links followed.
+	dir storage.Location
+	// foreign, unless empty, says why nothing there is owned.
+	foreign string
+	// guests are the others who keep files beneath dir.
+	guests []Claim
+}
+
+func (c Claim) String() string {
+	switch {
+	case c.Table.Name == "":
+		return "database " + c.Table.Database
+	case c.Partition == WholeTable:
+		return "table " + c.Table.String()
+	default:
+		return "partition " + c.Partition + " of " + c.Table.String()
+	}
+}
+
+// owner is the entries on whose behalf files are moved or deleted.
+type owner struct {
+	// table is the ID of a table all of whose claims are the owner's, if there is one.
+	table string
+	// has reports whether some other claim is the owner's too. It may be nil.
+	has func(Claim) bool
+}
+
+// survey decides what own holds at location. It is the one place that says
+// what Tarn may move or delete: what lies strictly beneath the warehouse, links
+// followed, and is nobody else's.
+func (ch *change) survey(ctx context.Context, location storage.Location, own owner) (holding, error) {
+	dir, err := ch.files.Resolve(ctx, location)
+	if errors.Is(err, storage.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {
+		return holding{dir: location, foreign: fmt.Sprintf("Tarn cannot reach %v", err)}, nil
+	} else if err != nil {
+		return holding{}, err
+	}
+	root, err := ch.resolve(ctx, ch.warehouse)
+	if err != nil {
+		return holding{}, err
+	}
+	h := holding{dir: dir}
+	if dir == root || !root.Contains(dir) {
+		h.foreign = "it is not beneath the warehouse " + ch.warehouse.String()
+		return h, nil
+	}
+
+	// Others' claims were resolved when they were made, and links may have changed since.
+	for _, spelling := range slices.Compact([]storage.Location{dir, location}) {
+		claims, err := ch.claims(ctx, spelling, own.table)
+		if err != nil {
+			return holding{}, err
+		}
+		for _, claim := range claims {
+			if own.has != nil && own.has(claim) {
+				continue
+			}
+			rel, beneath := spelling.Rel(claim.Location)
+			if !beneath || rel == "" {
+				h.foreign = claim.String() + " keeps files there"
+				return h, nil
+			}
+			claim.Location = dir.Join(rel)
+			h.guests = append(h.guests, claim)
+		}
+	}
+	return h, nil
+}
+
+// claims adds to the metastore's claims the databases at or beneath dir.
+func (c *Catalog) claims(ctx context.Context, dir storage.Location, except string) ([]Claim, error) {
+	claims, err := c.store.Claims(ctx, dir, except)
+	if err != nil {
+		return nil, err
+	}
+	databases, err := c.store.Databases(ctx)
+	for _, db := range databases {
+		for _, text := range []string{db.Location, db.ManagedLocation} {
+			if l, err := parseLocation(text); err == nil && dir.Contains(l) {
+				claims = append(claims, Claim{Table: Name{Database: db.Name}, Location: l})
+			}
+		}
+	}
+	return claims, err
+}
+
+// obstacle says why the holding cannot be moved as a whole, or is empty.
+func (h holding) obstacle() string {
+	if h.foreign == "" && len(h.guests) > 0 {
+		return h.guests[0].String() + " keeps files beneath it"
+	}
+	return h.foreign
+}
+
+// without returns the objects that none of the claims covers.
+func without(objects []storage.Object, claims []Claim) []storage.Object {
+	claimed := make(map[storage.Location]bool, len(claims))
+	for _, claim := range claims {
+		claimed[claim.Location] = true
+	}
+	return slices.DeleteFunc(objects, func(o storage.Object) bool {
+		for l := o.Location; !claimed[l]; l = l.Parent() {
+			if l == l.Parent() {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+// removeIfUnused removes dir if it is empty, in the warehouse and unclaimed. It
+// is only tidying, so a failure is logged.
+func (ch *change) removeIfUnused(ctx context.Context, dir storage.Location) {
+	h, err := ch.survey(ctx, dir, owner{})
+	if err == nil && h.obstacle() == "" {
+		err = ch.files.Remove(ctx, storage.Object{Location: h.dir, IsDir: true})
+	}
+	if err != nil {
+		ch.log.Info("kept a directory", "location", dir, "reason", err)
+	}
+}

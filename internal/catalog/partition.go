@@ -1,0 +1,261 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+
+	"tarn/internal/auth"
+	"tarn/internal/storage"
+)
+
+// Partitions yields the chosen partitions of t in order of name, from one
+// snapshot. An error ends the sequence.
+func (c *Catalog) Partitions(ctx context.Context, t *Table, choose Selection) iter.Seq2[Partition, error] {
+	return c.store.Partitions(ctx, t, t.canonical(choose))
+}
+
+// PartitionNames returns the names of the chosen partitions of t, sorted.
+func (c *Catalog) PartitionNames(ctx context.Context, t *Table, choose Selection) ([]string, error) {
+	return c.store.PartitionNames(ctx, t, t.canonical(choose))
+}
+
+// Partition returns the partition of t that has exactly these values.
+func (c *Catalog) Partition(ctx context.Context, t *Table, values []string) (Partition, error) {
+	found, err := c.lookUp(ctx, t, [][]string{values}, false)
+	if err != nil {
+		return Partition{}, err
+	}
+	return found[0], nil
+}
+
+// Collect gathers a sequence of partitions.
+func Collect(partitions iter.Seq2[Partition, error]) ([]Partition, error) {
+	var all []Partition
+	for p, err := range partitions {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+// canonical respells the names in choose as they are stored, and drops those that cannot be t's.
+func (t *Table) canonical(choose Selection) Selection {
+	if choose.Names != nil {
+		names := make([]string, 0, len(choose.Names))
+		for _, name := range choose.Names {
+			if values, err := t.PartitionValues(name); err == nil {
+				names = append(names, t.PartitionName(values))
+			}
+		}
+		choose.Names = names
+	}
+	return choose
+}
+
+func (t *Table) partitionNames(partitions []Partition) []string {
+	names := make([]string, len(partitions))
+	for i, p := range partitions {
+		names[i] = t.PartitionName(p.Values)
+	}
+	return names
+}
+
+func (t *Table) defaultPartitionLocation(values []string) storage.Location {
+	root := t.dataPathOr(t.hiveDirectory())
+	if root.IsZero() {
+		return root
+	}
+	return root.Join(t.PartitionName(values))
+}
+
+func (p Partition) directory() storage.Location {
+	dir, _ := parseLocation(p.Storage.Location) // checked by completePartition
+	return dir
+}
+
+func (t *Table) checkValues(values []string) error {
+	if len(values) != len(t.PartitionKeys) || len(values) == 0 {
+		return Errorf(ErrInvalid, "%d partition values given for %s, whose keys are %s", len(values), t.Name, t.keyList())
+	}
+	return nil
+}
+
+// lookUp returns the partitions that have exactly these values, in order of name.
+func (c *Catalog) lookUp(ctx context.Context, t *Table, values [][]string, missingOK bool) ([]Partition, error) {
+	wanted := make(map[string][]string, len(values))
+	for _, v := range values {
+		if err := t.checkValues(v); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(v, "") {
+			wanted[t.PartitionName(v)] = v
+		} else if !missingOK {
+			return nil, PartitionNotFound(t.Name, v)
+		}
+	}
+	found, err := Collect(c.store.Partitions(ctx, t, Selection{Names: slices.AppendSeq([]string{}, maps.Keys(wanted))}))
+	if err != nil || missingOK || len(found) == len(wanted) {
+		return found, err
+	}
+	for _, name := range t.partitionNames(found) {
+		delete(wanted, name)
+	}
+	return nil, PartitionNotFound(t.Name, wanted[slices.Min(slices.Collect(maps.Keys(wanted)))])
+}
+
+// AddPartitions adds partitions, all or none, makes their directories, and
+// returns those that it added. With ifNotExists, existing ones are passed over.
+// One with no location goes under the table, and one with no format takes the table's.
+func (c *Catalog) AddPartitions(
+	ctx context.Context, who auth.Principal, name Name, partitions []Partition, ifNotExists bool,
+) ([]Partition, error) {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.unlock()
+	if ifNotExists {
+		partitions, err = c.missing(ctx, t, partitions)
+	} else {
+		err = c.checkVacant(ctx, t, partitions)
+	}
+	if err != nil || len(partitions) == 0 {
+		return nil, err
+	}
+	if partitions, err = ch.newPartitions(ctx, t, partitions); err != nil {
+		return nil, err
+	}
+	return partitions, c.store.AddPartitions(ctx, t, partitions)
+}
+
+// existing returns the names of those partitions that t has already.
+func (c *Catalog) existing(ctx context.Context, t *Table, partitions []Partition) (map[string]bool, error) {
+	for _, p := range partitions {
+		if err := t.checkValues(p.Values); err != nil {
+			return nil, err
+		}
+	}
+	names, err := c.store.PartitionNames(ctx, t, Selection{Names: t.partitionNames(partitions)})
+	taken := make(map[string]bool, len(names))
+	for _, name := range names {
+		taken[name] = true
+	}
+	return taken, err
+}
+
+func (c *Catalog) missing(ctx context.Context, t *Table, partitions []Partition) ([]Partition, error) {
+	taken, err := c.existing(ctx, t, partitions)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(partitions), func(p Partition) bool {
+		name := t.PartitionName(p.Values)
+		defer func() { taken[name] = true }()
+		return taken[name]
+	}), nil
+}
+
+func (c *Catalog) checkVacant(ctx context.Context, t *Table, partitions []Partition) error {
+	taken, err := c.existing(ctx, t, partitions)
+	for _, p := range partitions {
+		if taken[t.PartitionName(p.Values)] {
+			return PartitionExists(t.Name, p.Values)
+		}
+	}
+	return err
+}
+
+// newPartitions completes partitions that are about to be added, and makes their directories.
+func (ch *change) newPartitions(ctx context.Context, t *Table, given []Partition) ([]Partition, error) {
+	partitions := make([]Partition, len(given))
+	now := time.Now().Unix()
+	for i, p := range given {
+		var err error
+		if partitions[i], err = ch.completePartition(ctx, t, p, Partition{CreateTime: now, Storage: t.Storage}); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range partitions {
+		if err := ch.makeDir(ctx, p.directory(), t.IsManaged()); err != nil {
+			return nil, err
+		}
+		if _, measured := p.Parameters[numFilesKey]; !measured {
+			ch.measure(ctx, p.directory(), p.Parameters)
+		}
+	}
+	return partitions, nil
+}
+
+// completePartition returns p as it is stored. base gives its creation time,
+// and its format if it has none.
+func (ch *change) completePartition(ctx context.Context, t *Table, p, base Partition) (Partition, error) {
+	if err := t.checkValues(p.Values); err != nil {
+		return p, err
+	}
+	p.Values = slices.Clone(p.Values)
+	for i, value := range p.Values {
+		p.Values[i] = cmp.Or(value, NullPartition)
+	}
+	if name := t.PartitionName(p.Values); len(name) > MaxPartitionName {
+		return p, Errorf(ErrInvalid, "partition name %.80q... has %d bytes; the limit is %d", name, len(name), MaxPartitionName)
+	}
+
+	dir, err := parseLocation(p.Storage.Location)
+	if err != nil {
+		return p, err
+	}
+	if dir.IsZero() {
+		dir = t.defaultPartitionLocation(p.Values)
+	}
+	if p.Storage.InputFormat == "" && len(p.Storage.Columns) == 0 {
+		p.Storage = base.Storage
+	}
+	p.Storage.Location = dir.String()
+	p.Storage.Columns = slices.Clone(p.Storage.Columns)
+	foldColumns(p.Storage.Columns)
+	p.CreateTime, p.Parameters = base.CreateTime, stamped(maps.Clone(p.Parameters))
+	p.Resolved, err = ch.resolve(ctx, dir)
+	return p, err
+}
+
+// AlterPartitions replaces the partitions that have the same values, all or
+// none. A new location moves nothing.
+func (c *Catalog) AlterPartitions(ctx context.Context, who auth.Principal, name Name, given []Partition, opts AlterOptions) error {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+	values := make([][]string, len(given))
+	for i, p := range given {
+		values[i] = p.Values
+	}
+	found, err := c.lookUp(ctx, t, values, false)
+	if err != nil {
+		return err
+	}
+	stored := make(map[string]Partition, len(found))
+	for _, p := range found {
+		stored[t.PartitionName(p.Values)] = p
+	}
+
+	partitions := make([]Partition, len(given))
+	for i, p := range given {
+		old := stored[t.PartitionName(p.Values)]
+		p.Storage.Location = cmp.Or(p.Storage.Location, old.Storage.Location)
+		if p, err = ch.completePartition(ctx, t, p, old); err != nil {
+			return err
+		}
+		if !opts.KeepStats {
+			ch.measure(ctx, p.directory(), p.Parameters)
+		}
+		partitions[i] = p
+	}
+	return c.store.UpdatePartitions(ctx, t, partitions)
+}

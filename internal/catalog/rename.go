@@ -1,0 +1,160 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"strings"
+
+	"tarn/internal/auth"
+	"tarn/internal/storage"
+)
+
+// renameTable stores t, which is old under a new name, and moves a managed
+// table's files to the default location of that name. Where it may not move
+// them, the table keeps pointing at where they are.
+func (ch *change) renameTable(ctx context.Context, old, t *Table, edit func(*Partition)) error {
+	db, err := ch.vacancy(ctx, t.Name)
+	if err != nil {
+		return err
+	}
+	in := ch.newIntent(old, WholeTable)
+	from, to := old.dataPathOr(old.hiveDirectory()), defaultLocation(db, t)
+	// Spark sends the old location with the new path, and counts on the move.
+	follows := t.dataPathOr(from) == to || from.Base() == old.Name.Name
+	if old.IsManaged() && t.IsManaged() && t.Storage.Location == old.Storage.Location && follows {
+		obstacle, err := ch.planMove(ctx, in, from, to, owner{table: old.ID})
+		if err != nil {
+			return err
+		}
+		if obstacle != "" {
+			ch.log.Warn("renamed a managed table without moving it", "table", old.Name, "location", from, "reason", obstacle)
+			to = from
+		}
+		t.Storage.Location = to.String()
+		t.Storage.setPath(to)
+		if to != from {
+			edit = ch.relocation(ctx, old, from, to, edit)
+		}
+	}
+	if err := ch.locate(ctx, t); err != nil {
+		return err
+	}
+	return ch.journalled(ctx, func() error { return ch.store.UpdateTable(ctx, t, edit) }, in)
+}
+
+// setPath changes Spark's copy of the table's location, if d has one.
+func (d *Descriptor) setPath(l storage.Location) {
+	for key := range d.SerDe.Parameters {
+		if strings.EqualFold(key, pathOption) {
+			d.SerDe.Parameters = maps.Clone(d.SerDe.Parameters)
+			d.SerDe.Parameters[key] = l.String()
+			return
+		}
+	}
+}
+
+// relocation returns edit, extended to follow the move of t's directory.
+func (ch *change) relocation(ctx context.Context, t *Table, from, to storage.Location, edit func(*Partition)) func(*Partition) {
+	resolvedTo, _ := ch.resolve(ctx, to) // planMove has just done this
+	return func(p *Partition) {
+		if edit != nil {
+			edit(p)
+		}
+		p.Storage.setPath(to)
+		if rel, moved := from.Rel(p.directory()); moved {
+			p.Storage.Location = to.Join(rel).String()
+		}
+		if rel, moved := t.Resolved.Rel(p.Resolved); moved {
+			p.Storage.Location, p.Resolved = to.Join(rel).String(), resolvedTo.Join(rel)
+		}
+	}
+}
+
+// planMove adds to in the move of own's files, or says what stands in its way.
+// It fails if the target is taken: going on would mix two tables' files.
+func (ch *change) planMove(ctx context.Context, in *intent, from, to storage.Location, own owner) (obstacle string, err error) {
+	source, err := ch.survey(ctx, from, own)
+	if err != nil || source.obstacle() != "" {
+		return source.obstacle(), err
+	}
+	target, err := ch.survey(ctx, to, own)
+	switch {
+	case err != nil || source.dir == target.dir:
+		return "", err
+	case target.obstacle() != "":
+		return "at " + to.String() + ", " + target.obstacle(), nil
+	case source.dir.Contains(target.dir):
+		return to.String() + " lies beneath it", nil
+	}
+
+	// An empty directory is nobody's data, and Spark leaves such behind.
+	if err := ch.files.Remove(ctx, storage.Object{Location: target.dir, IsDir: true}); err != nil &&
+		!errors.Is(err, storage.ErrNotEmpty) {
+		return "", err
+	}
+	if _, err := ch.files.Stat(ctx, target.dir); err == nil {
+		return "", Errorf(ErrRefused, "New location %s already exists; move or delete it, or choose another name", to)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if _, err := ch.files.Stat(ctx, source.dir); errors.Is(err, fs.ErrNotExist) {
+		return "", ch.makeDir(ctx, to, true)
+	} else if err != nil {
+		return "", err
+	}
+	in.From, in.To = source.dir, target.dir
+	return "", nil
+}
+
+// RenamePartition gives the partition with the old values those of p, and
+// replaces the rest of it with p. A managed table's files move to match.
+func (c *Catalog) RenamePartition(ctx context.Context, who auth.Principal, name Name, oldValues []string, p Partition) error {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+	old, err := c.Partition(ctx, t, oldValues)
+	if err != nil {
+		return err
+	}
+	p.Storage.Location = old.Storage.Location
+	if p, err = ch.completePartition(ctx, t, p, old); err != nil {
+		return err
+	}
+	if err := c.checkVacant(ctx, t, []Partition{p}); err != nil {
+		return err
+	}
+
+	in := ch.newIntent(t, t.PartitionName(old.Values))
+	if t.IsManaged() {
+		to := t.defaultPartitionLocation(p.Values)
+		obstacle, err := ch.planMove(ctx, in, old.directory(), to, partitionOwner(t, []Partition{old}))
+		switch {
+		case err != nil:
+			return err
+		case obstacle == "":
+			p.Storage.Location = to.String()
+			if p.Resolved, err = ch.resolve(ctx, to); err != nil {
+				return err
+			}
+		case t.hasMixedCaseKeys():
+			// Spark would next point the partition at the directory that it expects.
+			return Errorf(ErrRefused, "cannot rename the partition at %s: Spark needs it moved, but %s", old.directory(), obstacle)
+		default:
+			c.log.Warn("renamed a partition without moving it", "table", t.Name, "location", old.directory(), "reason", obstacle)
+		}
+	}
+	return ch.journalled(ctx, func() error { return c.store.RenamePartition(ctx, t, in.Partition, p) }, in)
+}
+
+func (t *Table) hasMixedCaseKeys() bool {
+	for key, value := range t.Parameters {
+		if strings.HasPrefix(key, sparkSchemaKey+".partCol.") && value != strings.ToLower(value) {
+			return true
+		}
+	}
+	return false
+}

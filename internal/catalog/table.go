@@ -1,0 +1,188 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tarn/internal/auth"
+	"tarn/internal/storage"
+)
+
+// Table returns one table's entry as it is now.
+func (c *Catalog) Table(ctx context.Context, name Name) (*Table, error) {
+	return c.store.Table(ctx, name.folded())
+}
+
+// Tables lists a database's tables and views by name. A missing database has none.
+func (c *Catalog) Tables(ctx context.Context, database string) ([]TableSummary, error) {
+	return c.store.Tables(ctx, strings.ToLower(database))
+}
+
+// Unchanged waits for any change to t that is under way, and reports whether
+// t is still the current entry. A reader that finds a directory missing asks
+// this, to tell an empty table from one that is being moved or dropped.
+func (c *Catalog) Unchanged(ctx context.Context, t *Table) (bool, error) {
+	ch, now, err := c.beginOn(ctx, auth.Owner, t.Name)
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	defer ch.unlock()
+	return now.ID == t.ID && now.Version == t.Version, nil
+}
+
+// CreateTable creates a table or view, with any first partitions, and returns
+// the entry as stored. A table with no location goes under its database's.
+func (c *Catalog) CreateTable(ctx context.Context, who auth.Principal, t *Table, partitions ...Partition) (*Table, error) {
+	t = t.Clone()
+	if err := t.normalize(&Table{}); err != nil {
+		return nil, err
+	}
+	ch, err := c.begin(ctx, who, t.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.unlock()
+	db, err := ch.vacancy(ctx, t.Name)
+	if err != nil {
+		return nil, err
+	}
+
+	t.CreateTime = time.Now().Unix()
+	t.Owner, t.OwnerType = cmp.Or(t.Owner, who.Name), cmp.Or(t.OwnerType, OwnerUser)
+	if t.Storage.Location == "" && !t.IsView() {
+		t.Storage.Location = t.dataPathOr(defaultLocation(db, t)).String()
+	}
+	if err := ch.locate(ctx, t); err != nil {
+		return nil, err
+	}
+	if err := ch.makeDir(ctx, t.hiveDirectory(), t.IsManaged()); err != nil {
+		return nil, err
+	}
+	if partitions, err = ch.newPartitions(ctx, t, partitions); err != nil {
+		return nil, err
+	}
+	return t, c.store.CreateTable(ctx, t, partitions)
+}
+
+// vacancy checks that a table can take the name, and returns its database.
+func (ch *change) vacancy(ctx context.Context, name Name) (Database, error) {
+	if _, err := ch.store.Table(ctx, name); err == nil {
+		return Database{}, TableExists(name)
+	} else if !errors.Is(err, ErrNotFound) {
+		return Database{}, err
+	}
+	return ch.store.Database(ctx, name.Database)
+}
+
+func defaultLocation(db Database, t *Table) storage.Location {
+	parent := db.Location
+	if t.IsManaged() {
+		parent = cmp.Or(db.ManagedLocation, parent)
+	}
+	dir, _ := storage.Parse(parent) // checked when the database was stored
+	return dir.Join(t.Name.Name)
+}
+
+// dataPathOr returns where Spark says that t's files are, or else fallback.
+func (t *Table) dataPathOr(fallback storage.Location) storage.Location {
+	if l, err := t.Location(); err == nil && !l.IsZero() {
+		return l
+	}
+	return fallback
+}
+
+// hiveDirectory returns the descriptor's location, unless that is a stand-in.
+func (t *Table) hiveDirectory() storage.Location {
+	if t.IsView() || strings.HasSuffix(t.Storage.Location, placeholderSuffix) {
+		return storage.Location{}
+	}
+	dir, _ := parseLocation(t.Storage.Location) // checked by normalize
+	return dir
+}
+
+// locate sets t.Resolved.
+func (ch *change) locate(ctx context.Context, t *Table) (err error) {
+	t.Resolved, err = ch.resolve(ctx, t.dataPathOr(t.hiveDirectory()))
+	return err
+}
+
+// AlterOptions qualify a change to a table or partition.
+type AlterOptions struct {
+	// Cascade copies the table's new column list to all its partitions.
+	Cascade bool
+	// KeepStats leaves numFiles and totalSize as given, instead of measuring them.
+	KeepStats bool
+	// Expect lists table parameters that must still have these values, or the
+	// change fails with ErrConflict. Iceberg commits this way.
+	Expect map[string]string
+}
+
+// AlterTable replaces the named table's entry with t, and returns it as stored.
+// If t has a Version, the entry must still have that and t's ID.
+//
+// A new name renames the table and, if it is managed, moves its files. A new
+// location moves nothing. Partition keys cannot change.
+func (c *Catalog) AlterTable(ctx context.Context, who auth.Principal, name Name, t *Table, opts AlterOptions) (*Table, error) {
+	ch, old, err := c.beginOn(ctx, who, name, t.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.unlock()
+	if t, err = replacement(old, t, opts); err != nil {
+		return nil, err
+	}
+
+	var edit func(*Partition)
+	if opts.Cascade {
+		edit = func(p *Partition) { p.Storage.Columns = t.Storage.Columns }
+	}
+	if t.Name != old.Name {
+		return t, ch.renameTable(ctx, old, t, edit)
+	}
+	if err := ch.locate(ctx, t); err != nil {
+		return nil, err
+	}
+	if !opts.KeepStats && len(t.PartitionKeys) == 0 && t.Format() != Delta {
+		ch.measure(ctx, t.hiveDirectory(), t.Parameters)
+	}
+	return t, c.store.UpdateTable(ctx, t, edit)
+}
+
+// replacement returns the entry that takes old's place when a client sends t.
+func replacement(old, t *Table, opts AlterOptions) (*Table, error) {
+	if t.Version != 0 && (t.ID != old.ID || t.Version != old.Version) {
+		return nil, TableChanged(old.Name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(opts.Expect)) {
+		if got := old.Parameters[key]; got != opts.Expect[key] {
+			return nil, Errorf(ErrConflict, "The table has been modified. The parameter value for key '%s' is '%s'. "+
+				"The expected was value was '%s'", key, got, opts.Expect[key]) // Hive's words, which Iceberg matches
+		}
+	}
+	t = t.Clone()
+	// Hive makes an external table managed by SET TBLPROPERTIES ('EXTERNAL'='FALSE').
+	if t.Type == ExternalTable && t.parameter(externalKey) == "false" {
+		t.Type = ManagedTable
+	}
+	if err := t.normalize(old); err != nil {
+		return nil, err
+	}
+	sameKey := func(a, b Column) bool { return a.Name == b.Name && a.Type == b.Type }
+	if !slices.EqualFunc(old.PartitionKeys, t.PartitionKeys, sameKey) {
+		return nil, Errorf(ErrRefused, "partition keys can not be changed: %s is partitioned by %s; create a new table",
+			old.Name, old.keyList())
+	}
+	t.ID, t.Version, t.CreateTime = old.ID, old.Version, old.CreateTime
+	t.Owner, t.OwnerType = cmp.Or(t.Owner, old.Owner), cmp.Or(t.OwnerType, old.OwnerType)
+	if !t.IsView() {
+		t.Storage.Location = cmp.Or(t.Storage.Location, old.Storage.Location)
+	}
+	return t, nil
+}

@@ -1,0 +1,79 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"tarn/internal/auth"
+	"tarn/internal/storage"
+)
+
+// Truncate deletes the files of a managed table, or of its named partitions,
+// and keeps the entries and their directories. It refuses unless it owns them all.
+func (c *Catalog) Truncate(ctx context.Context, who auth.Principal, name Name, partitionNames []string) error {
+	ch, t, err := c.beginOn(ctx, who, name)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+	if format := t.Format(); !t.IsManaged() || slices.Contains([]Format{Delta, Iceberg, Hudi}, format) {
+		return Errorf(ErrRefused, "Cannot truncate %s (%s, %s): only a managed table of plain files can be", t.Name, t.Type, format)
+	}
+	partitions, err := c.named(ctx, t, partitionNames)
+	if err != nil {
+		return err
+	}
+
+	var dirs []storage.Location
+	for _, p := range partitions {
+		dirs = append(dirs, p.directory())
+	}
+	own := partitionOwner(t, partitions)
+	if len(t.PartitionKeys) == 0 {
+		dirs, own = []storage.Location{t.dataPathOr(t.hiveDirectory())}, owner{table: t.ID}
+	}
+	in := ch.newIntent(t, WholeTable)
+	in.Committed = true // the entries stay, so recording the intent is the commit
+	var outcome Dropped
+	if err := ch.condemn(ctx, in, dirs, own, &outcome); err != nil {
+		return err
+	}
+	if len(outcome.Kept) > 0 {
+		return Errorf(ErrRefused, "Cannot truncate %s: Tarn does not own %s, because %s",
+			t.Name, outcome.Kept[0].Location, outcome.Kept[0].Reason)
+	}
+	for i, r := range in.Removals {
+		in.Removals[i].Objects = slices.DeleteFunc(r.Objects, func(o doomedObject) bool { return o.Path == "" && o.IsDir })
+	}
+	return ch.journalled(ctx, func() error { return c.resetStats(ctx, t, partitions) }, in)
+}
+
+// named returns the named partitions, which must all exist, or all if none is named.
+func (c *Catalog) named(ctx context.Context, t *Table, names []string) ([]Partition, error) {
+	if len(names) == 0 {
+		return Collect(c.store.Partitions(ctx, t, Selection{}))
+	}
+	values := make([][]string, len(names))
+	for i, name := range names {
+		var err error
+		if values[i], err = t.PartitionValues(name); err != nil {
+			return nil, err
+		}
+	}
+	return c.lookUp(ctx, t, values, false)
+}
+
+func (c *Catalog) resetStats(ctx context.Context, t *Table, partitions []Partition) error {
+	if err := c.store.DeleteColumnStats(ctx, t, append(t.partitionNames(partitions), WholeTable), nil); err != nil {
+		return err
+	}
+	if len(t.PartitionKeys) == 0 {
+		t = t.Clone()
+		t.Parameters = withoutStats(t.Parameters)
+		return c.store.UpdateTable(ctx, t, nil)
+	}
+	for i, p := range partitions {
+		partitions[i].Parameters = withoutStats(p.Parameters)
+	}
+	return c.store.UpdatePartitions(ctx, t, partitions)
+}

@@ -1,0 +1,173 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"iter"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/state"
+)
+
+// Partitions are read a page at a time, so that a listing of any length takes
+// constant memory. Pages by name are padded, so that one statement serves all.
+const (
+	pageRows  = 1000
+	pageNames = 50
+)
+
+const selectPartitions = `SELECT name, descriptor, location, resolved, create_time, last_access_time, parameters
+	FROM tarn_partitions WHERE table_id = ? `
+
+var nameIsListed = `AND name IN (?` + strings.Repeat(", ?", pageNames-1) + `) ORDER BY name`
+
+// errEnough stops a read whose consumer wants no more.
+var errEnough = errors.New("enough partitions")
+
+// Partitions implements catalog.Metastore.
+func (s *Store) Partitions(ctx context.Context, t *catalog.Table, choose catalog.Selection) iter.Seq2[catalog.Partition, error] {
+	return func(yield func(catalog.Partition, error) bool) {
+		yielded := 0
+		visit := func(page []catalog.Partition) error {
+			for _, p := range page {
+				if yielded++; !yield(p, nil) || yielded == choose.Limit {
+					return errEnough
+				}
+			}
+			return nil
+		}
+		err := s.read(ctx, t, func(tx *tableTx) error {
+			names, all, err := tx.candidates(ctx, choose)
+			if err != nil {
+				return err
+			} else if all {
+				return tx.eachPage(ctx, visit)
+			}
+			return tx.eachNamed(ctx, names, visit)
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(catalog.Partition{}, err)
+		}
+	}
+}
+
+// PartitionNames implements catalog.Metastore.
+func (s *Store) PartitionNames(ctx context.Context, t *catalog.Table, choose catalog.Selection) (names []string, err error) {
+	const selectNames = `SELECT name FROM tarn_partitions WHERE table_id = ? `
+	err = s.read(ctx, t, func(tx *tableTx) error {
+		candidates, all, err := tx.candidates(ctx, choose)
+		switch {
+		case err != nil:
+		case all:
+			names, err = state.Collect(ctx, tx, state.ScanValue[string], selectNames+`ORDER BY name LIMIT ?`, tx.id, limitOf(choose))
+		case choose.Names == nil: // they came from the index, so they exist
+			names = candidates
+		default:
+			for page := range slices.Chunk(candidates, pageNames) {
+				found, err := state.Collect(ctx, tx, state.ScanValue[string], selectNames+nameIsListed, tx.padded(page)...)
+				if err != nil {
+					return err
+				}
+				names = append(names, found...)
+			}
+		}
+		return err
+	})
+	return names[:min(len(names), limitOf(choose))], err
+}
+
+func limitOf(choose catalog.Selection) int {
+	if choose.Limit > 0 {
+		return choose.Limit
+	}
+	return 1<<31 - 1
+}
+
+// candidates returns the sorted names that choose lists or matches, or reports that it chooses all.
+func (tx *tableTx) candidates(ctx context.Context, choose catalog.Selection) (names []string, all bool, err error) {
+	names = slices.Clone(choose.Names)
+	if names == nil {
+		matcher, err := choose.Matcher(tx.table)
+		if err != nil || matcher == nil {
+			return nil, true, err
+		}
+		if names, err = tx.search(ctx, matcher); err != nil {
+			return nil, false, err
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), false, nil
+}
+
+// padded returns the arguments for nameIsListed.
+func (tx *tableTx) padded(names []string) []any {
+	args := []any{tx.id}
+	for i := range pageNames {
+		args = append(args, names[min(i, len(names)-1)])
+	}
+	return args
+}
+
+func (tx *tableTx) eachNamed(ctx context.Context, names []string, visit func([]catalog.Partition) error) error {
+	for chunk := range slices.Chunk(names, pageNames) {
+		page, err := tx.page(ctx, nameIsListed, tx.padded(chunk)...)
+		if err != nil {
+			return err
+		}
+		if err := visit(page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *tableTx) eachPage(ctx context.Context, visit func([]catalog.Partition) error) error {
+	for after := ""; ; {
+		page, err := tx.page(ctx, `AND name > ? ORDER BY name LIMIT ?`, tx.id, after, pageRows)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		after = tx.table.PartitionName(page[len(page)-1].Values)
+		if err := visit(page); err != nil || len(page) < pageRows {
+			return err
+		}
+	}
+}
+
+// partitionRow is a row of tarn_partitions.
+type partitionRow struct {
+	name, location, resolved   string
+	descriptor, parameters     []byte
+	createTime, lastAccessTime int64
+}
+
+func (tx *tableTx) page(ctx context.Context, condition string, args ...any) ([]catalog.Partition, error) {
+	rows, err := state.Collect(ctx, tx, func(row state.Row) (r partitionRow, err error) {
+		err = row.Scan(&r.name, &r.descriptor, &r.location, &r.resolved, &r.createTime, &r.lastAccessTime, &r.parameters)
+		return r, err
+	}, selectPartitions+condition, args...)
+	if err != nil {
+		return nil, err
+	}
+	page := make([]catalog.Partition, len(rows))
+	for i, r := range rows {
+		if page[i], err = tx.decode(ctx, r); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+func (tx *tableTx) decode(ctx context.Context, r partitionRow) (p catalog.Partition, err error) {
+	if p.Values, err = tx.table.PartitionValues(r.name); err != nil {
+		return p, err
+	}
+	if p.Storage, err = tx.descriptor(ctx, r.descriptor); err != nil {
+		return p, err
+	}
+	p.Storage.Location, p.CreateTime, p.LastAccessTime = r.location, r.createTime, r.lastAccessTime
+	return p, errors.Join(p.Resolved.UnmarshalText([]byte(r.resolved)), json.Unmarshal(r.parameters, &p.Parameters))
+}

@@ -1,0 +1,80 @@
+package sqlstore
+
+import (
+	"context"
+	"encoding/json"
+
+	"tarn/internal/catalog"
+	"tarn/internal/state"
+)
+
+const statsOfPartition = ` FROM tarn_column_stats WHERE table_id = ? AND partition_name = ?`
+
+// ColumnStats implements catalog.Metastore.
+func (s *Store) ColumnStats(ctx context.Context, t *catalog.Table, partitions []string) (map[string][]catalog.ColumnStats, error) {
+	scan := func(row state.Row) (catalog.ColumnStats, error) { return scanBody[catalog.ColumnStats](row) }
+	stats := map[string][]catalog.ColumnStats{}
+	return stats, s.read(ctx, t, func(tx *tableTx) error {
+		for _, partition := range partitions {
+			found, err := state.Collect(ctx, tx, scan, `SELECT body`+statsOfPartition+` ORDER BY column_name`, tx.id, partition)
+			if err != nil {
+				return err
+			} else if len(found) > 0 {
+				stats[partition] = found
+			}
+		}
+		return nil
+	})
+}
+
+// SetColumnStats implements catalog.Metastore.
+func (s *Store) SetColumnStats(ctx context.Context, t *catalog.Table, stats map[string][]catalog.ColumnStats) error {
+	return s.write(ctx, t, func(tx *tableTx) error {
+		for partition, all := range stats {
+			for _, one := range all {
+				if err := tx.setStats(ctx, partition, one); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (tx *tableTx) setStats(ctx context.Context, partition string, stats catalog.ColumnStats) error {
+	body, err := json.Marshal(stats)
+	if err != nil {
+		return catalog.Errorf(catalog.ErrInvalid, "invalid statistics of column %s: %v", stats.Column, err)
+	}
+	if err := tx.deleteStats(ctx, partition, []string{stats.Column}); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO tarn_column_stats (table_id, partition_name, column_name, body) VALUES (?, ?, ?, ?)`,
+		tx.id, partition, stats.Column, string(body))
+	return err
+}
+
+// DeleteColumnStats implements catalog.Metastore.
+func (s *Store) DeleteColumnStats(ctx context.Context, t *catalog.Table, partitions, columns []string) error {
+	return s.write(ctx, t, func(tx *tableTx) error {
+		for _, partition := range partitions {
+			if err := tx.deleteStats(ctx, partition, columns); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (tx *tableTx) deleteStats(ctx context.Context, partition string, columns []string) error {
+	if len(columns) == 0 {
+		_, err := tx.Exec(ctx, `DELETE`+statsOfPartition, tx.id, partition)
+		return err
+	}
+	for _, column := range columns {
+		if _, err := tx.Exec(ctx, `DELETE`+statsOfPartition+` AND column_name = ?`, tx.id, partition, column); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+// Package sqlstore keeps the catalog's entries in Tarn's own SQL database.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"tarn/internal/catalog"
+	"tarn/internal/state"
+)
+
+// Store implements catalog.Metastore.
+type Store struct {
+	db     *state.DB
+	tables tableCache
+}
+
+var _ catalog.Metastore = (*Store)(nil)
+
+// New returns the store in db.
+func New(db *state.DB) *Store { return &Store{db: db} }
+
+func encode(entry any) string {
+	body, _ := json.Marshal(entry) // entries hold only strings, integers and finite numbers
+	return string(body)
+}
+
+// scanBody reads a row whose first column is an entry's JSON.
+func scanBody[T any](row state.Row, rest ...any) (T, error) {
+	var entry T
+	var body []byte
+	if err := row.Scan(append([]any{&body}, rest...)...); err != nil {
+		return entry, err
+	}
+	if err := json.Unmarshal(body, &entry); err != nil {
+		return entry, fmt.Errorf("damaged entry in Tarn's database: %w", err)
+	}
+	return entry, nil
+}
+
+// orMissing replaces the error of an empty result.
+func orMissing(err error, missing func() error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return missing()
+	}
+	return err
+}
+
+// changeOne runs a statement that fails with sql.ErrNoRows if it changes no row.
+func changeOne(ctx context.Context, q state.Querier, query string, args ...any) error {
+	changed, err := q.Exec(ctx, query, args...)
+	if err == nil && changed == 0 {
+		return sql.ErrNoRows
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+// Package service is the front door. Every protocol reaches the core through
+// it, with a principal; it decides whether that may act, and calls the core.
+// It has no rules of its own: see the catalog's method of the same name.
+package service
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/query"
+	"tarn/internal/storage"
+)
+
+// ErrDenied is returned when the principal may not do what it asks.
+var ErrDenied = errors.New("permission denied")
+
+// Config is the core that a Service fronts.
+type Config struct {
+	Catalog *catalog.Catalog
+	Storage storage.Provider
+	SQL     *query.Manager
+	Log     *slog.Logger
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	catalog *catalog.Catalog
+	storage storage.Provider
+	sql     *query.Manager
+	log     *slog.Logger
+}
+
+// New returns the front door to the core in cfg.
+func New(cfg Config) *Service {
+	return &Service{catalog: cfg.Catalog, storage: cfg.Storage, sql: cfg.SQL, log: cfg.Log}
+}
+
+// access is what an operation does to a database.
+type access string
+
+const (
+	read  access = "read"
+	write access = "change"
+)
+
+// anyDatabase is the subject of an operation that spans the catalog.
+const anyDatabase = ""
+
+// authorize is the one place that decides who may do what. A server without
+// users has one principal, who is an admin.
+func (s *Service) authorize(who auth.Principal, need access, databases ...string) error {
+	if who.Admin {
+		return nil
+	}
+	if databases[0] == anyDatabase {
+		return fmt.Errorf("%w: %q may not %s the catalog", ErrDenied, who.Name, need)
+	}
+	return fmt.Errorf("%w: %q may not %s database %s", ErrDenied, who.Name, need, databases[0])
+}
