@@ -3,6 +3,8 @@ package pgcatalog
 import (
 	"strconv"
 	"strings"
+
+	"tarn/internal/query/ast"
 )
 
 // typeAliases maps the types that only PostgreSQL has to DuckDB's.
@@ -40,49 +42,45 @@ var identifierTypes = map[string]identifierType{
 }
 
 // targetOf returns the name of the type that n casts to, if it is a cast.
-func targetOf(n node) string {
-	target, _ := n["type_expr"].(node)
-	return strings.ToLower(textOf(target, "type_name"))
-}
+func targetOf(n ast.Node) string { return strings.ToLower(n.Child("type_expr").Text("type_name")) }
 
 // castToName turns x::regclass::text into a search for the name. It runs before the inner cast is rewritten.
-func (r *rewriter) castToName(n node) {
-	inner, _ := n["child"].(node)
-	identifier, ok := identifierTypes[targetOf(inner)]
-	if target := targetOf(n); ok && (target == "text" || target == "varchar" || target == "name") {
-		r.expand(inner, identifier.nameOf, inner)
+func (r *rewriter) castToName(n ast.Node) error {
+	if target := targetOf(n); target != "text" && target != "varchar" && target != "name" {
+		return nil
 	}
+	inner := n.Child("child")
+	if identifier, ok := identifierTypes[targetOf(inner)]; ok {
+		return r.expand(inner, identifier.nameOf, inner)
+	}
+	return nil
 }
 
-// cast turns 'orders'::regclass into a search for the OID. Any other operand may be a name or an OID.
-func (r *rewriter) cast(n node) {
-	name := targetOf(n)
-	identifier, ok := identifierTypes[name]
+// cast turns 'orders'::regclass into a search for the OID. The operand may also be an OID already.
+func (r *rewriter) cast(n ast.Node) error {
+	identifier, ok := identifierTypes[targetOf(n)]
 	if !ok {
-		return
+		return nil
 	}
-	operand, _ := n["child"].(node)
-	literal, _ := operand["literal"].(node)
-	text := strings.TrimPrefix(textOf(literal, "text"), catalogSchema+".")
-	if oid, ok := relationOIDs[text]; ok && name == "regclass" {
+	operand := n.Child("child")
+	text, isLiteral := operand.StringValue()
+	if oid, ok := relationOIDs[strings.TrimPrefix(text, catalogSchema+".")]; ok && targetOf(n) == "regclass" {
 		text = strconv.Itoa(oid)
 	}
 	if _, err := strconv.ParseUint(text, 10, 32); err == nil {
-		r.expand(n, "$1::BIGINT", constant(text))
-	} else {
-		r.expand(n, identifier.fromAny(literal["kind"] == "STRING"), operand)
+		return r.expand(n, "$1::BIGINT", ast.String(text))
 	}
+	template := "coalesce(TRY_CAST($1::VARCHAR AS BIGINT), " + identifier.oidOf + ")"
+	if isLiteral {
+		template = "coalesce(" + identifier.oidOf + `, error('"' || $1 || '" does not exist'))`
+	}
+	return r.expand(n, template, operand)
 }
 
-// fromAny is the template of a cast. As in PostgreSQL, a literal that names nothing is an error.
-func (t identifierType) fromAny(isLiteral bool) string {
-	missing := choose(isLiteral, `, error('"' || $1::VARCHAR || '" does not exist')`, "")
-	return "coalesce(TRY_CAST($1::VARCHAR AS BIGINT), " + t.oidOf + missing + ")"
-}
-
-func (r *rewriter) typeName(n node) {
-	r.unqualify(n, "type_name")
-	if alias, ok := typeAliases[strings.ToLower(textOf(n, "type_name"))]; ok {
-		r.rename(n, "type_name", alias)
+func (r *rewriter) typeName(n ast.Node) {
+	r.unqualify(n)
+	if alias, ok := typeAliases[strings.ToLower(n.Text("type_name"))]; ok {
+		n.Rename(alias)
+		r.changed = true
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strings"
 
+	"tarn/internal/query/lex"
 	"tarn/internal/schema"
 )
 
@@ -142,10 +143,8 @@ func (d definition) query(rows []row) (string, error) {
 		outputs = append(outputs, fmt.Sprintf(`(%s)::%s AS "%s"`, value, columnType, name))
 	}
 	return fmt.Sprintf(`SELECT %s FROM (SELECT %s FROM (SELECT unnest(from_json(%s, '[["VARCHAR"]]')) AS cells))`,
-		strings.Join(outputs, ", "), strings.Join(given, ", "), quoteLiteral(string(data))), nil
+		strings.Join(outputs, ", "), strings.Join(given, ", "), lex.Quote(string(data))), nil
 }
-
-func quoteLiteral(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 
 // orNull turns an empty string into NULL.
 func orNull(text string) any {

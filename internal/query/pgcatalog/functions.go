@@ -19,7 +19,7 @@ const (
 	noNumber = "NULL::BIGINT"
 )
 
-const searchPath = "string_split($path, chr(31))"
+const searchPath = "string_split($path, '" + pathSeparator + "')"
 
 // keywordFunctions are called without parentheses.
 var keywordFunctions = []string{"current_user", "session_user", "current_role", "current_catalog", "current_schema"}
@@ -32,7 +32,7 @@ var operators = map[string]string{
 }
 
 // functions holds the templates of PostgreSQL's functions, by "name/argument
-// count", or by name alone for those that ignore their arguments.
+// count", or by "name/*" for those that ignore their arguments.
 var functions = map[string]string{
 	"version/0":          "'PostgreSQL " + ServerVersion + " (Tarn)'",
 	"current_user/0":     "$user",
@@ -72,37 +72,37 @@ var functions = map[string]string{
 	"pg_size_pretty/1": "format_bytes($1::BIGINT)",
 
 	// Whatever a principal can list, it can read and cannot write.
-	"has_table_privilege/2":      "upper($2) LIKE '%SELECT%'",
-	"has_table_privilege/3":      "upper($3) LIKE '%SELECT%'",
-	"has_column_privilege/3":     "upper($3) LIKE '%SELECT%'",
-	"has_column_privilege/4":     "upper($4) LIKE '%SELECT%'",
-	"has_schema_privilege":       "true",
-	"has_database_privilege":     "true",
-	"pg_type_is_visible":         "true",
-	"pg_function_is_visible":     "true",
-	"pg_collation_is_visible":    "true",
-	"pg_is_in_recovery":          "false",
-	"pg_is_other_temp_schema":    "false",
-	"pg_my_temp_schema":          "0::BIGINT",
-	"pg_relation_is_publishable": "false",
+	"has_table_privilege/2":        "upper($2) LIKE '%SELECT%'",
+	"has_table_privilege/3":        "upper($3) LIKE '%SELECT%'",
+	"has_column_privilege/3":       "upper($3) LIKE '%SELECT%'",
+	"has_column_privilege/4":       "upper($4) LIKE '%SELECT%'",
+	"has_schema_privilege/*":       "true",
+	"has_database_privilege/*":     "true",
+	"pg_type_is_visible/*":         "true",
+	"pg_function_is_visible/*":     "true",
+	"pg_collation_is_visible/*":    "true",
+	"pg_is_in_recovery/*":          "false",
+	"pg_is_other_temp_schema/*":    "false",
+	"pg_my_temp_schema/*":          "0::BIGINT",
+	"pg_relation_is_publishable/*": "false",
 
-	"shobj_description":               noText,
-	"pg_get_expr":                     noText,
-	"pg_get_indexdef":                 noText,
-	"pg_get_constraintdef":            noText,
-	"pg_get_triggerdef":               noText,
-	"pg_get_ruledef":                  noText,
-	"pg_get_partkeydef":               noText,
-	"pg_get_serial_sequence":          noText,
-	"pg_get_function_result":          noText,
-	"pg_get_function_arguments":       noText,
-	"pg_get_statisticsobjdef_columns": noText,
-	"pg_tablespace_location":          noText,
-	"pg_partition_ancestors":          noNumber,
+	"shobj_description/*":               noText,
+	"pg_get_expr/*":                     noText,
+	"pg_get_indexdef/*":                 noText,
+	"pg_get_constraintdef/*":            noText,
+	"pg_get_triggerdef/*":               noText,
+	"pg_get_ruledef/*":                  noText,
+	"pg_get_partkeydef/*":               noText,
+	"pg_get_serial_sequence/*":          noText,
+	"pg_get_function_result/*":          noText,
+	"pg_get_function_arguments/*":       noText,
+	"pg_get_statisticsobjdef_columns/*": noText,
+	"pg_tablespace_location/*":          noText,
+	"pg_partition_ancestors/*":          noNumber,
 
 	// A size would take a listing of files.
-	"pg_database_size":       noNumber,
-	"pg_table_size":          noNumber,
-	"pg_relation_size":       noNumber,
-	"pg_total_relation_size": noNumber,
+	"pg_database_size/*":       noNumber,
+	"pg_table_size/*":          noNumber,
+	"pg_relation_size/*":       noNumber,
+	"pg_total_relation_size/*": noNumber,
 }
