@@ -114,6 +114,12 @@ func (t Type) Elem() Type {
 // Kind returns the kind of a scalar's values, or of an array's elements.
 func (t Type) Kind() schema.Kind { return t.base.kind }
 
+// ValueType returns the type as which a parameter of type t is read. It declares no length or precision.
+func (t Type) ValueType() schema.Type {
+	scalar := schema.Of(choose(t.Kind().IsText(), schema.String, t.Kind()))
+	return choose(t.IsArray(), schema.ArrayOf(scalar), scalar)
+}
+
 // Size returns the bytes that a value takes, or -1 if that varies.
 func (t Type) Size() int16 {
 	if t.IsArray() {

@@ -1,0 +1,185 @@
+package pgwire
+
+import (
+	"context"
+	"errors"
+	"net"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"tarn/internal/query"
+)
+
+// conn is the protocol's state for one client. Only interrupt may be called from another goroutine.
+type conn struct {
+	*socket
+	server  *Server
+	key     pgproto3.BackendKeyData
+	session query.Session
+
+	statements     map[string]*statement
+	statementBytes int
+	portals        map[string]*portal
+	reported       map[string]string // the settings as the client last heard them
+	zone           *time.Location
+
+	// request is the work between one ReadyForQuery and the next; nil while idle.
+	request atomic.Pointer[request]
+	// skipping is set from an error in the extended protocol until the next Sync.
+	skipping bool
+}
+
+// request is what a cancel request cancels.
+type request struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+}
+
+func newConn(server *Server, raw net.Conn) *conn {
+	return &conn{
+		socket: newSocket(server.ctx, raw), server: server, zone: time.UTC,
+		statements: map[string]*statement{}, portals: map[string]*portal{}, reported: map[string]string{},
+	}
+}
+
+func (c *conn) serve() {
+	defer c.close()
+	err := c.converse()
+	if c.ctx.Err() != nil && !errors.Is(context.Cause(c.ctx), errClientGone) {
+		err = context.Cause(c.ctx)
+	}
+	if err != nil && !errors.Is(err, errClientGone) {
+		c.server.log.Debug("ending a SQL connection", "client", c.raw.RemoteAddr(), "error", err)
+		c.send(errorResponse("FATAL", err))
+	}
+}
+
+// converse runs the connection from its first byte. An error from it is fatal.
+func (c *conn) converse() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.server.log.Error("panic on a SQL connection", "panic", cause, "stack", string(debug.Stack()))
+			err = errPanic
+		}
+	}()
+	startup, err := c.awaitStartup()
+	if err != nil || startup == nil {
+		return err
+	}
+	defer c.server.unregister(c)
+	if err := c.open(startup); err != nil {
+		return err
+	}
+	defer c.session.Close()
+	defer c.closePortals()
+	return c.handleMessages()
+}
+
+func (c *conn) handleMessages() error {
+	decoder := pgproto3.NewBackend(c.socket, nil)
+	decoder.SetMaxBodyLen(maxMessageBytes)
+	c.greet()
+	for c.ctx.Err() == nil {
+		message, err := decoder.Receive()
+		if err != nil {
+			return receiveError(err)
+		}
+		if _, ok := message.(*pgproto3.Terminate); ok {
+			return nil
+		}
+		c.handle(c.requestContext(), message)
+	}
+	return nil
+}
+
+func receiveError(err error) error {
+	if errors.Is(err, errClientGone) {
+		return err
+	}
+	if tooLong, ok := errors.AsType[*pgproto3.ExceededMaxBodyLenErr](err); ok {
+		return query.Errorf(query.ProgramLimitExceeded, "a message of %d bytes is over the limit of %d MiB",
+			tooLong.ActualBodyLen, maxMessageBytes>>20).WithHint("Send a shorter statement, or smaller parameters.")
+	}
+	return protocolError("malformed message: %v", err)
+}
+
+func (c *conn) handle(ctx context.Context, message pgproto3.FrontendMessage) {
+	if _, ok := message.(*pgproto3.Sync); ok {
+		c.skipping = false
+		c.ready()
+		return
+	}
+	if c.skipping {
+		return
+	}
+	switch message := message.(type) {
+	case *pgproto3.Query:
+		c.report(c.simpleQuery(ctx, message.String))
+		c.ready()
+	case *pgproto3.FunctionCall:
+		c.report(query.Errorf(query.FeatureNotSupported, "fast-path function calls are not supported"))
+		c.ready()
+	case *pgproto3.Flush:
+		c.flush()
+	case *pgproto3.CopyData, *pgproto3.CopyDone, *pgproto3.CopyFail:
+		// A client may send these before it hears that its COPY was refused.
+	default:
+		c.skipping = c.report(c.extendedQuery(ctx, message))
+	}
+}
+
+// report sends err, if there is one, and says whether there was.
+func (c *conn) report(err error) bool {
+	if err == nil || c.ctx.Err() != nil {
+		return err != nil
+	}
+	response := errorResponse("ERROR", err)
+	if response.Code == query.InternalError {
+		c.server.log.Error("a SQL statement failed", "error", err)
+	}
+	c.session.Fail()
+	c.send(response)
+	c.flush() // a Flush that follows would be skipped
+	return true
+}
+
+var transactionStatus = map[query.TransactionState]byte{
+	query.Idle: 'I', query.InTransaction: 'T', query.FailedTransaction: 'E',
+}
+
+// ready ends the current request, and invites the next.
+func (c *conn) ready() {
+	if finished := c.request.Swap(nil); finished != nil {
+		finished.cancel(nil)
+	}
+	if c.ctx.Err() != nil {
+		return
+	}
+	state := c.session.Transaction()
+	if state == query.Idle {
+		c.closePortals()
+	}
+	c.reportSettings()
+	c.send(&pgproto3.ReadyForQuery{TxStatus: transactionStatus[state]})
+	c.flush()
+}
+
+func (c *conn) requestContext() context.Context {
+	current := c.request.Load()
+	if current == nil {
+		current = &request{}
+		current.ctx, current.cancel = context.WithCancelCause(c.ctx)
+		c.request.Store(current)
+	}
+	return current.ctx
+}
+
+// interrupt cancels the current request. It does nothing to an idle connection.
+func (c *conn) interrupt() {
+	if current := c.request.Load(); current != nil {
+		current.cancel(errCanceled)
+	}
+}

@@ -1,0 +1,55 @@
+package pgwire
+
+import (
+	"errors"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"tarn/internal/query"
+	"tarn/internal/query/render"
+)
+
+// The SQLSTATE codes that only the protocol raises.
+const (
+	datetimeOverflow   = "22008"
+	invalidBinary      = "22P03"
+	undefinedStatement = "26000"
+	undefinedPortal    = "34000"
+	duplicatePortal    = "42P03"
+	duplicateStatement = "42P05"
+	tooManyConnections = "53300"
+)
+
+var (
+	// errClientGone ends a connection on which nobody is left to hear an error.
+	errClientGone = errors.New("the client has gone")
+
+	errShutdown = query.Errorf(query.AdminShutdown, "terminating connection because the server is shutting down")
+	errCanceled = query.Errorf(query.QueryCanceled, "canceling statement due to user request")
+	errPanic    = query.Errorf(query.InternalError, "internal error; the server's log has the details")
+
+	// Drivers know this message, and prepare the statement again.
+	errResultChanged = query.Errorf(query.FeatureNotSupported, "cached plan must not change result type").
+				WithHint("A table changed after the statement was prepared. Prepare it again.")
+)
+
+func protocolError(format string, args ...any) *query.Error {
+	return query.Errorf(query.ProtocolViolation, format, args...)
+}
+
+// errorResponse translates err. Its severity is ERROR, or FATAL if the connection ends.
+func errorResponse(severity string, err error) *pgproto3.ErrorResponse {
+	response := &pgproto3.ErrorResponse{
+		Severity: severity, SeverityUnlocalized: severity, Code: query.InternalError, Message: clean(err.Error()),
+	}
+	if e, ok := errors.AsType[*query.Error](err); ok {
+		response.Code, response.Hint = e.Code, clean(e.Hint)
+	}
+	if errors.Is(err, errResultChanged) {
+		response.Routine = "RevalidateCachedQuery" // what the JDBC driver and asyncpg look for
+	}
+	return response
+}
+
+// clean makes text safe for a field that ends at its first NUL.
+func clean(text string) string { return string(render.AppendString(nil, text)) }

@@ -1,0 +1,139 @@
+// Package pgwire serves SQL over the PostgreSQL wire protocol, versions 3.0 and 3.2.
+package pgwire
+
+import (
+	"context"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"tarn/internal/auth"
+	"tarn/internal/query"
+)
+
+// The limits that docs/postgres-clients.md states.
+const (
+	maxSessions       = 1000
+	maxStartupBytes   = 10_000
+	maxMessageBytes   = 16 << 20
+	maxStatementBytes = 64 << 20 // of all of a connection's prepared statements
+	maxPortals        = 64
+	startupTimeout    = 10 * time.Second
+)
+
+// acceptPause is the wait after a failed accept, which usually means that file descriptors ran out.
+const acceptPause = 100 * time.Millisecond
+
+// Service is the part of service.Service that the protocol needs.
+type Service interface {
+	OpenSession(ctx context.Context, who auth.Principal, options query.SessionOptions) (query.Session, error)
+}
+
+// Server accepts PostgreSQL clients.
+type Server struct {
+	service Service
+	log     *slog.Logger
+
+	ctx     context.Context // ends at Shutdown
+	stop    context.CancelCauseFunc
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	sessions map[uint32]*conn // by the process id that cancel requests name
+	lastID   uint32
+}
+
+// NewServer returns a Server that is not listening yet.
+func NewServer(service Service, log *slog.Logger) *Server {
+	s := &Server{service: service, log: log, sessions: map[uint32]*conn{}}
+	s.ctx, s.stop = context.WithCancelCause(context.Background())
+	return s
+}
+
+// Serve accepts connections until Shutdown, and then returns nil. It closes the listener.
+func (s *Server) Serve(listener net.Listener) error {
+	defer listener.Close()
+	defer context.AfterFunc(s.ctx, func() { _ = listener.Close() })()
+	for {
+		socket, err := listener.Accept()
+		switch {
+		case err == nil:
+			s.start(socket)
+		case s.ctx.Err() != nil:
+			return nil
+		case errors.Is(err, net.ErrClosed):
+			return fmt.Errorf("accept SQL connections: %w", err)
+		default:
+			s.log.Warn("cannot accept a SQL connection", "error", err)
+			time.Sleep(acceptPause)
+		}
+	}
+}
+
+// Shutdown cancels running statements, tells each client why, and waits for
+// the connections to close or for ctx to end.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.mu.Lock()
+	s.stop(errShutdown)
+	s.mu.Unlock()
+	closed := make(chan struct{})
+	go func() {
+		s.running.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+		return nil
+	case <-ctx.Done():
+		return fmt.Errorf("close SQL connections: %w", ctx.Err())
+	}
+}
+
+func (s *Server) start(socket net.Conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ctx.Err() != nil {
+		_ = socket.Close()
+		return
+	}
+	s.running.Go(func() { newConn(s, socket).serve() })
+}
+
+// register gives c the process id by which a cancel request finds it.
+func (s *Server) register(c *conn) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.sessions) >= maxSessions {
+		return query.Errorf(tooManyConnections, "too many connections: the limit is %d", maxSessions).
+			WithHint("Close idle connections, or use a pool.")
+	}
+	for c.key.ProcessID == 0 || s.sessions[c.key.ProcessID] != nil {
+		s.lastID = s.lastID%math.MaxInt32 + 1
+		c.key.ProcessID = s.lastID
+	}
+	s.sessions[c.key.ProcessID] = c
+	return nil
+}
+
+func (s *Server) unregister(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.sessions, c.key.ProcessID)
+}
+
+// cancel interrupts the connection that a request names. By the protocol, a wrong key gets no answer.
+func (s *Server) cancel(request *pgproto3.CancelRequest) {
+	s.mu.Lock()
+	target := s.sessions[request.ProcessID]
+	s.mu.Unlock()
+	if target != nil && subtle.ConstantTimeCompare(target.key.SecretKey, request.SecretKey) == 1 {
+		target.interrupt()
+	}
+}

@@ -1,0 +1,53 @@
+package pgwire
+
+import (
+	"context"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+
+	"tarn/internal/query"
+)
+
+var errNotUTF8 = query.Errorf(query.CharacterNotInSet, `invalid byte sequence for encoding "UTF8"`).
+	WithHint("Send text as UTF-8, and other bytes as bytea.")
+
+// simpleQuery runs a script's statements in turn, up to the first that fails.
+func (c *conn) simpleQuery(ctx context.Context, script string) error {
+	c.closeStatement("")
+	c.closePortal("")
+	statements, err := split(script)
+	if err != nil {
+		return err
+	}
+	if len(statements) == 0 {
+		c.send(&pgproto3.EmptyQueryResponse{})
+	}
+	for _, sql := range statements {
+		if err := c.simpleStatement(ctx, sql); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *conn) simpleStatement(ctx context.Context, sql string) error {
+	p := c.newPortal(&statement{sql: sql})
+	defer p.close()
+	defer p.cancelWith(ctx)()
+	if err := c.start(p); err != nil {
+		return err
+	}
+	p.columns = resultColumns(p.currentColumns())
+	if p.columns != nil {
+		c.describeRows(p.columns)
+	}
+	return c.stream(p, 0)
+}
+
+func split(script string) ([]string, error) {
+	if !utf8.ValidString(script) {
+		return nil, errNotUTF8
+	}
+	return query.Split(script)
+}

@@ -1,0 +1,147 @@
+package pgwire
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"tarn/internal/query"
+	"tarn/internal/query/lex"
+	"tarn/internal/query/pgcatalog"
+	"tarn/internal/schema"
+)
+
+// statementOverhead is about what a statement, or one of its columns or parameters, takes beyond its text.
+const statementOverhead = 256
+
+// statement is a prepared statement. It holds no plan: each run binds its names afresh.
+type statement struct {
+	sql        string // empty for an empty query
+	parameters []pgcatalog.Type
+	hints      []schema.Type // the types of the parameters that the SQL uses
+	columns    []column
+	bytes      int
+}
+
+// prepare describes a statement. oids holds the types that the client declares for the leading parameters.
+func (c *conn) prepare(ctx context.Context, script string, oids []uint32) (*statement, error) {
+	statements, err := split(script)
+	if err != nil {
+		return nil, err
+	}
+	if len(statements) > 1 {
+		return nil, query.Errorf(query.SyntaxError, "cannot insert multiple commands into a prepared statement").
+			WithHint("Send the statements one at a time.")
+	}
+	s := &statement{sql: strings.Join(statements, "")}
+	if _, ok := parseDeallocate(s.sql); ok || s.sql == "" {
+		return s, nil
+	}
+	hints, err := parameterHints(oids)
+	if err != nil {
+		return nil, err
+	}
+	described, err := c.session.Prepare(ctx, s.sql, hints)
+	if err != nil {
+		return nil, err
+	}
+	s.hints, s.columns = described.Params, resultColumns(described.Columns)
+	s.parameters = make([]pgcatalog.Type, max(len(oids), len(s.hints)))
+	for i := range s.parameters {
+		s.parameters[i] = s.parameterType(i, oids)
+	}
+	return s, nil
+}
+
+// parameterType prefers the type that the client declared to the one inferred.
+func (s *statement) parameterType(index int, oids []uint32) pgcatalog.Type {
+	if index < len(oids) {
+		if declared, ok := pgcatalog.TypeByOID(oids[index]); ok {
+			return declared
+		}
+	}
+	if index < len(s.hints) {
+		return pgcatalog.TypeOf(s.hints[index])
+	}
+	return pgcatalog.TypeOf(schema.Of(schema.String))
+}
+
+func parameterHints(oids []uint32) ([]schema.Type, error) {
+	hints := make([]schema.Type, len(oids))
+	for i, oid := range oids {
+		declared, known := pgcatalog.TypeByOID(oid)
+		switch {
+		case known:
+			hints[i] = declared.ValueType()
+		case oid != 0 && oid != pgtype.UnknownOID:
+			return nil, query.Errorf(query.FeatureNotSupported, "parameter $%d has the unsupported type OID %d", i+1, oid).
+				WithHint("Send it as text, and cast it in the query.")
+		}
+	}
+	return hints, nil
+}
+
+func (c *conn) keepStatement(name string, s *statement) error {
+	s.bytes = len(name) + len(s.sql) + statementOverhead*(1+len(s.columns)+len(s.parameters))
+	if c.statementBytes+s.bytes > maxStatementBytes {
+		return query.Errorf(query.ProgramLimitExceeded,
+			"this connection's prepared statements would take more than the limit of %d MiB", maxStatementBytes>>20).
+			WithHint("Close some, or run DEALLOCATE ALL.")
+	}
+	c.statements[name] = s
+	c.statementBytes += s.bytes
+	return nil
+}
+
+func (c *conn) statement(name string) (*statement, error) {
+	if s := c.statements[name]; s != nil {
+		return s, nil
+	}
+	return nil, query.Errorf(undefinedStatement, "prepared statement %q does not exist", name)
+}
+
+func (c *conn) closeStatement(name string) {
+	if s := c.statements[name]; s != nil {
+		c.statementBytes -= s.bytes
+		delete(c.statements, name)
+	}
+}
+
+// closeNamedStatements spares the unnamed one, as PostgreSQL does.
+func (c *conn) closeNamedStatements() {
+	for name := range c.statements {
+		if name != "" {
+			c.closeStatement(name)
+		}
+	}
+}
+
+// parseDeallocate returns the operand of "DEALLOCATE [PREPARE] name". The
+// session cannot serve that: prepared statements belong to the protocol.
+func parseDeallocate(sql string) (operand lex.Token, ok bool) {
+	count := 0
+	for token, err := range lex.Tokens(sql) {
+		count++
+		if err != nil || count > 3 || count == 1 && !token.Is("deallocate") || count == 3 && !operand.Is("prepare") {
+			return lex.Token{}, false
+		}
+		operand = token
+	}
+	return operand, count > 1 && (operand.Kind == lex.Word || operand.Kind == lex.Name)
+}
+
+// deallocate returns the command's tag.
+func (c *conn) deallocate(operand lex.Token) (string, error) {
+	if operand.Is("all") {
+		c.closeNamedStatements()
+		return "DEALLOCATE ALL", nil
+	}
+	name := operand.Text
+	if operand.Kind == lex.Word {
+		name = strings.ToLower(name)
+	}
+	_, err := c.statement(name)
+	c.closeStatement(name)
+	return "DEALLOCATE", err
+}
