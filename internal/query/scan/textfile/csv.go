@@ -1,9 +1,11 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 
 	"tarn/internal/query/scan/sparkvalue"
@@ -18,8 +20,7 @@ func (c *CSV) Parser(t schema.Type) sparkvalue.Parser {
 	case schema.Float, schema.Double:
 		parse = c.floatParser(t.Kind, parse)
 	case schema.Decimal:
-		plain := parse
-		parse = func(text string) (any, bool) { return plain(strings.ReplaceAll(text, ",", "")) }
+		parse = c.decimalParser(parse)
 	case schema.Date, schema.Timestamp, schema.TimestampNTZ:
 		parse = c.timeParser(t.Kind, parse)
 	}
@@ -31,6 +32,19 @@ func (c *CSV) Parser(t schema.Type) sparkvalue.Parser {
 			return nil, true
 		}
 		return parse(text)
+	}
+}
+
+var germanDecimal = regexp.MustCompile(`^-?(?:[\pN.]*\pN)?(?:,\pN*)?(?:E-?\d+)?$`)
+
+// decimalParser drops the separators of thousands. Spark applies the locale to no other kind of number.
+func (c *CSV) decimalParser(plain sparkvalue.Parser) sparkvalue.Parser {
+	if !c.decimalComma {
+		return func(text string) (any, bool) { return plain(strings.ReplaceAll(text, ",", "")) }
+	}
+	return func(text string) (any, bool) {
+		value, ok := plain(strings.Replace(strings.ReplaceAll(text, ".", ""), ",", ".", 1))
+		return value, ok && germanDecimal.MatchString(text)
 	}
 }
 
@@ -98,7 +112,7 @@ func newCSVDecoder(options map[string]string, columns []Column) (*csvDecoder, er
 		case d.parsers[i] == nil:
 			err = fmt.Errorf("the type %s is not supported in CSV", column.Type)
 		case column.Name == c.corruptColumn:
-			err = fmt.Errorf("a column for corrupt records (columnNameOfCorruptRecord) is not supported")
+			err = errors.New("a column for corrupt records (columnNameOfCorruptRecord) is not supported")
 		case column.Default != nil:
 			d.defaults[i], err = sparkvalue.Cast(column.Type, string(column.Default))
 		}

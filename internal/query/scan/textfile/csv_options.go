@@ -33,6 +33,7 @@ type CSV struct {
 	corruptColumn     string
 
 	nan, positiveInf, negativeInf string
+	decimalComma                  bool
 	zone                          *time.Location
 	patterns                      map[schema.Kind]*sparkvalue.Pattern
 	fallback                      bool // to CAST's syntax, for text that fits no pattern
@@ -77,7 +78,7 @@ func ParseCSVOptions(options map[string]string) (*CSV, error) {
 	}
 	o.only("unescapedQuoteHandling", "STOP_AT_DELIMITER")
 	o.only("enforceSchema", "true")
-	o.only("locale", "en-US")
+	c.decimalComma = o.german()
 	o.only("singleVariantColumn", "")
 	c.charset = o.charset(c.multiLine)
 	if utf8.RuneCountInString(c.lineSep) > 2 {
@@ -138,6 +139,15 @@ func (o *optionReader) separator() string {
 	return value
 }
 
+// german reports whether the locale is de-DE, and refuses any other but the default.
+func (o *optionReader) german() bool {
+	if strings.EqualFold(o.text("locale", ""), "de-DE") {
+		return true
+	}
+	o.only("locale", "en-US")
+	return false
+}
+
 func (o *optionReader) zone() *time.Location {
 	name := o.text("timeZone", "UTC")
 	zone, ok := sparkvalue.ParseZone(name)
@@ -153,6 +163,9 @@ func (o *optionReader) pattern(name string) *sparkvalue.Pattern {
 		return nil
 	}
 	pattern, err := sparkvalue.CompilePattern(text)
+	if o.german() && (strings.Contains(text, "MMM") || strings.Contains(text, "LLL") || strings.Contains(text, "a")) {
+		err = errors.New("names of months, AM and PM are supported only in the locale en-US")
+	}
 	if err != nil {
 		o.fail(name, err)
 	}

@@ -16,6 +16,8 @@ type Records struct {
 	*CSV
 	splitter splitter
 	fields   []string
+	line     int // on which the last record started
+	breaks   int // line breaks passed so far
 
 	lines *lineReader // without multiLine
 
@@ -56,6 +58,7 @@ func (r *Records) Next() (fields []string, err error) {
 		if err != nil {
 			return nil, err
 		}
+		r.line++
 		line, err := toText(r.charset, data)
 		if err != nil {
 			return nil, err
@@ -67,6 +70,9 @@ func (r *Records) Next() (fields []string, err error) {
 	}
 }
 
+// Line returns the line, counted from 1, on which the last record started.
+func (r *Records) Line() int { return r.line }
+
 func (r *Records) isComment(text string) bool {
 	return r.comment != "" && strings.HasPrefix(text, r.comment)
 }
@@ -74,6 +80,7 @@ func (r *Records) isComment(text string) bool {
 func (r *Records) nextRecord() ([]string, error) {
 	for {
 		text := strings.TrimLeft(r.unread, "\n")
+		r.breaks += len(r.unread) - len(text)
 		var size int
 		var ended bool
 		skip := r.isComment(text)
@@ -92,6 +99,8 @@ func (r *Records) nextRecord() ([]string, error) {
 		case text == "":
 			return nil, io.EOF
 		default:
+			r.line = r.breaks + 1
+			r.breaks += strings.Count(text[:size], "\n")
 			if r.unread = text[size:]; !skip {
 				return r.fields, nil
 			}

@@ -134,12 +134,14 @@ func (d *hiveDecoder) fill(values []any, parsers []hiveParser, text string, leve
 }
 
 // parser returns the reader for a value of type t whose parts are separated at level.
-func (d *hiveDecoder) parser(t schema.Type, level int) (parse hiveParser, err error) {
+func (d *hiveDecoder) parser(t schema.Type, level int) (hiveParser, error) {
+	var parse hiveParser
+	var err error
 	switch {
 	case !t.Kind.IsNested():
 		parse, err = d.scalarParser(t)
 	case level+1 >= len(d.separators):
-		err = fmt.Errorf("Hive text holds at most %d levels of nesting", len(d.separators)-2) //nolint:staticcheck // a name
+		err = fmt.Errorf("the type needs more than the %d separators that Hive text has", len(d.separators))
 	case t.Kind == schema.Array:
 		parse, err = d.arrayParser(t, level)
 	case t.Kind == schema.Map:
