@@ -21,7 +21,7 @@ build:
 	go build -o bin/tarn ./cmd/tarn
 
 tools:
-	@scripts/install-tools clients
+	@scripts/install-tools clients hive
 
 test: tools
 	@go test -json -count=1 -timeout=25m $(PKGS) | go run ./scripts/tally
@@ -41,5 +41,6 @@ fmt:
 	go fmt ./...
 	$(LINT)/ruff format
 
-bench: tools
+bench:
+	@scripts/install-tools clients peers
 	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m

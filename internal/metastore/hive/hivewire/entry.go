@@ -9,11 +9,8 @@ import (
 	"tarn/internal/catalog"
 )
 
-// Catalog is the name of Hive's default catalog, which is the only one.
-const Catalog = "hive"
-
 // EncodeDatabase returns db as Thrift.
-func EncodeDatabase(db *catalog.Database) *hive.Database {
+func EncodeDatabase(db catalog.Database) *hive.Database {
 	return &hive.Database{
 		Name:               db.Name,
 		Description:        db.Description,
@@ -28,9 +25,9 @@ func EncodeDatabase(db *catalog.Database) *hive.Database {
 }
 
 // DecodeDatabase is the inverse of EncodeDatabase.
-func DecodeDatabase(db *hive.Database) *catalog.Database {
-	return &catalog.Database{
-		Name:            db.Name,
+func DecodeDatabase(db *hive.Database) catalog.Database {
+	return catalog.Database{
+		Name:            DatabaseName(db.GetCatalogName(), db.Name),
 		Description:     db.Description,
 		Location:        db.LocationUri,
 		ManagedLocation: db.GetManagedLocationUri(),
@@ -53,7 +50,7 @@ func EncodeTable(t *catalog.Table) *hive.Table {
 		CreateTime:       int32(t.CreateTime),
 		LastAccessTime:   int32(t.LastAccessTime),
 		Retention:        t.Retention,
-		Sd:               encodeDescriptor(&t.Storage),
+		Sd:               encodeDescriptor(t.Storage),
 		PartitionKeys:    EncodeColumns(t.PartitionKeys),
 		Parameters:       t.Parameters,
 		ViewOriginalText: t.ViewOriginalText,
@@ -66,7 +63,7 @@ func EncodeTable(t *catalog.Table) *hive.Table {
 // DecodeTable is the inverse of EncodeTable.
 func DecodeTable(t *hive.Table) *catalog.Table {
 	return &catalog.Table{
-		Name:             catalog.Name{Database: t.DbName, Name: t.TableName},
+		Name:             Name(t.GetCatName(), t.DbName, t.TableName),
 		Type:             catalog.TableType(t.TableType),
 		Owner:            t.Owner,
 		OwnerType:        decodeOwnerType(t.OwnerType),
@@ -82,7 +79,7 @@ func DecodeTable(t *hive.Table) *catalog.Table {
 }
 
 // EncodePartition returns a partition of the table as Thrift.
-func EncodePartition(table catalog.Name, p *catalog.Partition) *hive.Partition {
+func EncodePartition(table catalog.Name, p catalog.Partition) *hive.Partition {
 	return &hive.Partition{
 		CatName:        new(Catalog),
 		DbName:         table.Database,
@@ -90,15 +87,15 @@ func EncodePartition(table catalog.Name, p *catalog.Partition) *hive.Partition {
 		Values:         p.Values,
 		CreateTime:     int32(p.CreateTime),
 		LastAccessTime: int32(p.LastAccessTime),
-		Sd:             encodeDescriptor(&p.Storage),
+		Sd:             encodeDescriptor(p.Storage),
 		Parameters:     p.Parameters,
 		WriteId:        hive.Partition_WriteId_DEFAULT,
 	}
 }
 
 // DecodePartition is the inverse of EncodePartition.
-func DecodePartition(p *hive.Partition) *catalog.Partition {
-	return &catalog.Partition{
+func DecodePartition(p *hive.Partition) catalog.Partition {
+	return catalog.Partition{
 		Values:         p.Values,
 		CreateTime:     int64(p.CreateTime),
 		LastAccessTime: int64(p.LastAccessTime),
@@ -108,7 +105,7 @@ func DecodePartition(p *hive.Partition) *catalog.Partition {
 }
 
 // EncodeFunction returns f as Thrift.
-func EncodeFunction(f *catalog.Function) *hive.Function {
+func EncodeFunction(f catalog.Function) *hive.Function {
 	return &hive.Function{
 		CatName:      new(Catalog),
 		DbName:       f.Name.Database,
@@ -129,9 +126,9 @@ func EncodeFunction(f *catalog.Function) *hive.Function {
 }
 
 // DecodeFunction is the inverse of EncodeFunction.
-func DecodeFunction(f *hive.Function) *catalog.Function {
-	return &catalog.Function{
-		Name:       catalog.Name{Database: f.DbName, Name: f.FunctionName},
+func DecodeFunction(f *hive.Function) catalog.Function {
+	return catalog.Function{
+		Name:       Name(f.GetCatName(), f.DbName, f.FunctionName),
 		Class:      f.ClassName,
 		Owner:      f.OwnerName,
 		OwnerType:  decodeOwnerType(f.OwnerType),
@@ -159,7 +156,7 @@ func decodeColumns(fields []*hive.FieldSchema) []catalog.Column {
 	})
 }
 
-func encodeDescriptor(d *catalog.Descriptor) *hive.StorageDescriptor {
+func encodeDescriptor(d catalog.Descriptor) *hive.StorageDescriptor {
 	return &hive.StorageDescriptor{
 		Cols:         EncodeColumns(d.Columns),
 		Location:     d.Location,
@@ -178,7 +175,7 @@ func encodeDescriptor(d *catalog.Descriptor) *hive.StorageDescriptor {
 			return &hive.Order{Col: c.Name}
 		}),
 		SkewedInfo:             &hive.SkewedInfo{SkewedColNames: d.Skew.Columns, SkewedColValues: d.Skew.Values},
-		StoredAsSubDirectories: &d.SubDirectories,
+		StoredAsSubDirectories: new(d.SubDirectories),
 		Parameters:             d.Parameters,
 	}
 }

@@ -1,0 +1,119 @@
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"tarn/e2e"
+)
+
+const hiveName = "Hive Metastore 2.3.10 on PostgreSQL"
+
+// footprint is what a metastore costs before it does any work.
+type footprint struct{ firstStartMs, restartMs, idleMB float64 }
+
+// load is hmsload's report, by operation.
+type load map[string]struct {
+	Median float64 `json:"p50_ms"`
+	Rate   float64 `json:"ops_per_s"`
+}
+
+func BenchmarkMetastore(b *testing.B) {
+	tarn, tarnLoad := measureTarn(b)
+	hive, hiveLoad := measureHive(b)
+
+	record(figure{"Ready, from nothing", "ms", tarn.firstStartMs, hive.firstStartMs, hiveName})
+	record(figure{"Ready, on a restart", "ms", tarn.restartMs, hive.restartMs, hiveName})
+	record(figure{"Idle memory (RSS)", "MB", tarn.idleMB, hive.idleMB, hiveName + ", its JVM alone"})
+	for _, op := range []string{"get_table", "get_table_16_clients"} {
+		record(figure{op, "calls/s", tarnLoad[op].Rate, hiveLoad[op].Rate, hiveName})
+	}
+	for _, op := range []string{
+		"create_table", "alter_table", "get_all_tables", "add_partitions", "get_partition_names",
+		"get_partitions_by_filter", "get_partitions_by_names", "get_partitions", "drop_table",
+	} {
+		record(figure{op, "ms", tarnLoad[op].Median, hiveLoad[op].Median, hiveName})
+	}
+}
+
+func measureTarn(b *testing.B) (footprint, load) {
+	e2e.Binary(b) // built before the clock starts
+	var s *e2e.Server
+	var firstStarts, restarts []float64
+	for range 5 {
+		firstStarts = append(firstStarts, milliseconds(func() { s = e2e.Serve(b) }))
+		s.Stop(b)
+		restarts = append(restarts, milliseconds(func() { s.Start(b) }))
+		s.Stop(b)
+	}
+	s.Start(b)
+	defer s.Stop(b)
+	return footprint{median(firstStarts), median(restarts), idleMB(b, strconv.Itoa(s.PID()))},
+		runLoad(b, s.ThriftAddr, s.Warehouse)
+}
+
+func measureHive(b *testing.B) (footprint, load) {
+	dir, port := b.TempDir(), freePortPair(b)
+	// Under root, PostgreSQL runs as another user, who must reach the directory.
+	if err := os.Chmod(filepath.Dir(dir), 0o755); err != nil {
+		b.Fatal(err)
+	}
+	script := e2e.Path("bench", "peer_hms.sh")
+	start := func() { e2e.Run(b, e2e.Command(script, "start", dir, port)).OK(b) }
+	stop := func() { e2e.Run(b, e2e.Command(script, "stop", dir)).OK(b) }
+	defer stop()
+
+	firstStart := milliseconds(start)
+	stop()
+	restart := milliseconds(start)
+	pid, err := os.ReadFile(filepath.Join(dir, "hms.pid"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	return footprint{firstStart, restart, idleMB(b, strings.TrimSpace(string(pid)))},
+		runLoad(b, "127.0.0.1:"+port, filepath.Join(dir, "warehouse"))
+}
+
+// runLoad uses hmsload's defaults: 1,000 tables and 10,000 partitions.
+func runLoad(b *testing.B, addr, warehouse string) (report load) {
+	cmd := e2e.Command(e2e.Build(b, "./bench/hmsload"), "-addr", addr, "-warehouse", warehouse)
+	if err := json.Unmarshal([]byte(e2e.Run(b, cmd).OK(b)), &report); err != nil {
+		b.Fatal(err)
+	}
+	return report
+}
+
+func idleMB(b *testing.B, pid string) float64 {
+	time.Sleep(2 * time.Second)
+	kib, err := strconv.ParseFloat(strings.TrimSpace(e2e.Run(b, e2e.Command("ps", "-o", "rss=", "-p", pid)).OK(b)), 64)
+	if err != nil {
+		b.Fatal(err)
+	}
+	return kib * 1024 / 1e6
+}
+
+// freePortPair returns a loopback port that is free, as is the next.
+func freePortPair(b *testing.B) string {
+	for range 100 {
+		first, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			b.Fatal(err)
+		}
+		port := first.Addr().(*net.TCPAddr).Port
+		second, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port+1))
+		_ = first.Close()
+		if err == nil {
+			_ = second.Close()
+			return strconv.Itoa(port)
+		}
+	}
+	b.Fatal("found no two free ports in a row")
+	return ""
+}

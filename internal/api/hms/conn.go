@@ -1,0 +1,113 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/apache/thrift/lib/go/thrift"
+)
+
+// lingerTimeout is how long a refused client may go on sending before it is cut off.
+const lingerTimeout = 2 * time.Second
+
+// serveConn answers one connection's calls in order, until either side ends it.
+func (s *Server) serveConn(socket net.Conn, session *session) {
+	defer socket.Close()
+	var busy sync.Mutex // held from a call's arrival until its reply is sent
+	defer context.AfterFunc(s.calls, func() { _ = socket.Close() })()
+	defer context.AfterFunc(s.serving, func() {
+		busy.Lock()
+		defer busy.Unlock()
+		_ = socket.Close()
+	})()
+
+	messages := &messageReader{conn: socket, timeout: s.timeout}
+	calls := newDispatcher(session, s.log)
+	for {
+		message, err := messages.next()
+		if err != nil {
+			if bad, ok := errors.AsType[*badMessage](err); ok {
+				s.refuse(socket, bad)
+			}
+			return
+		}
+		busy.Lock()
+		err = s.send(socket, calls.answer(s.calls, message))
+		busy.Unlock()
+		if err != nil {
+			return
+		}
+	}
+}
+
+func (s *Server) send(socket net.Conn, reply []byte) error {
+	if err := socket.SetWriteDeadline(time.Now().Add(s.timeout)); err != nil {
+		return err
+	}
+	_, err := socket.Write(reply)
+	return err
+}
+
+// refuse tells the client why its connection is about to close.
+func (s *Server) refuse(socket net.Conn, bad *badMessage) {
+	s.log.Warn("refused a Thrift message", "client", socket.RemoteAddr().String(), "error", bad)
+	if s.send(socket, bad.reply()) != nil {
+		return
+	}
+	// Closing with input unread would reset the connection, and the reply could be lost.
+	if tcp, ok := socket.(*net.TCPConn); ok {
+		_ = tcp.CloseWrite()
+	}
+	_ = socket.SetReadDeadline(time.Now().Add(lingerTimeout))
+	_, _ = io.Copy(io.Discard, socket)
+}
+
+// dispatcher turns one connection's messages into replies.
+type dispatcher struct {
+	session *session
+	log     *slog.Logger
+	in      *decoder
+	out     *encoder
+}
+
+func newDispatcher(session *session, log *slog.Logger) *dispatcher {
+	return &dispatcher{session, log, newDecoder(), newEncoder()}
+}
+
+// answer returns the reply to a message, valid until the next answer. The
+// message's end is known, so whatever goes wrong the connection can go on.
+func (d *dispatcher) answer(ctx context.Context, m message) (reply []byte) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			d.log.Error("panic in a Thrift call", "method", m.method, "panic", cause, "stack", string(debug.Stack()))
+			reply = d.out.failure(m.header, thrift.INTERNAL_ERROR, fmt.Sprintf("internal error in %s: %v", m.method, cause))
+		}
+	}()
+	method, known := methods[m.method]
+	if !known {
+		d.log.Debug("unknown Thrift method", "method", m.method)
+		return d.out.failure(m.header, thrift.UNKNOWN_METHOD, "Invalid method name: '"+m.method+"'")
+	}
+	args := method.newArgs(ctx, d.session)
+	if err := d.in.arguments(m.body, args[implicitArgs:]); err != nil {
+		return d.out.failure(m.header, thrift.PROTOCOL_ERROR, fmt.Sprintf("malformed call to %s: %v", m.method, err))
+	}
+	result, err := method.call(args)
+	if err == nil {
+		return d.out.success(m.header, result)
+	}
+	if isFault(err) {
+		d.log.Error("Thrift call failed", "method", m.method, "error", err)
+	}
+	if field, declared := method.exceptionField(err); declared {
+		return d.out.exception(m.header, field, err.Error())
+	}
+	return d.out.failure(m.header, thrift.INTERNAL_ERROR, err.Error())
+}

@@ -1,0 +1,198 @@
+package hms
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/apache/thrift/lib/go/thrift"
+)
+
+const (
+	maxMessageSize = 100 << 20 // as in Hive
+	maxDepth       = 32
+	maxMethodName  = 256
+
+	// A connection starts with a small buffer, and keeps none above idleBufferSize between calls.
+	firstBufferSize = 4 << 10
+	idleBufferSize  = 1 << 20
+
+	callHeader = thrift.VERSION_1 | uint32(thrift.CALL)
+)
+
+// header is what a reply must repeat of its call.
+type header struct {
+	method   string
+	sequence int32
+}
+
+// message is one whole call. The body is its struct of arguments.
+type message struct {
+	header
+	body []byte
+}
+
+// messageReader cuts a connection's bytes into messages. Nothing on the wire
+// says how long one is, so it walks the values to find the end. Its buffer
+// grows with the bytes that arrive, never with the lengths that they claim.
+type messageReader struct {
+	conn    net.Conn
+	timeout time.Duration
+
+	buf    []byte
+	pos    int
+	header header
+	timed  bool  // the connection has a read deadline
+	err    error // once set, every read gives zeros, which end the walk
+}
+
+// next returns a message that is valid until the following call. After an
+// error the stream cannot be resumed; a *badMessage is the client's fault.
+func (r *messageReader) next() (message, error) {
+	r.reset()
+	if r.uint32() != callHeader && r.err == nil {
+		return message{}, foreignProtocol(r.buf)
+	}
+	nameLength := r.length(1)
+	if nameLength > maxMethodName {
+		r.fail("a method name of %d bytes", nameLength)
+	}
+	method := string(r.take(nameLength))
+	r.header = header{method, int32(r.uint32())}
+	start := r.pos
+	r.skip(thrift.STRUCT, 0)
+	return message{r.header, r.buf[start:r.pos]}, r.err
+}
+
+// reset drops the last message, and keeps whatever was sent after it.
+func (r *messageReader) reset() {
+	if rest := r.buf[r.pos:]; cap(r.buf) > idleBufferSize {
+		r.buf = slices.Clone(rest)
+	} else {
+		r.buf = append(r.buf[:0], rest...)
+	}
+	r.pos, r.header = 0, header{}
+	if r.timed {
+		r.timed, r.err = false, r.conn.SetReadDeadline(time.Time{})
+	}
+}
+
+// skip steps over one value.
+func (r *messageReader) skip(kind thrift.TType, depth int) {
+	if depth > maxDepth {
+		r.fail("values nested more than %d deep", maxDepth)
+		return
+	}
+	switch kind {
+	case thrift.BOOL, thrift.BYTE:
+		r.take(1)
+	case thrift.I16:
+		r.take(2)
+	case thrift.I32:
+		r.take(4)
+	case thrift.I64, thrift.DOUBLE:
+		r.take(8)
+	case thrift.UUID:
+		r.take(16)
+	case thrift.STRING:
+		r.take(r.length(1))
+	case thrift.STRUCT:
+		for field := r.kind(); field != thrift.STOP; field = r.kind() {
+			r.take(2) // the field's id
+			r.skip(field, depth+1)
+		}
+	case thrift.LIST, thrift.SET:
+		r.skipElements(depth+1, r.kind())
+	case thrift.MAP:
+		r.skipElements(depth+1, r.kind(), r.kind())
+	default:
+		r.fail("unknown value type %d", kind)
+	}
+}
+
+func (r *messageReader) skipElements(depth int, kinds ...thrift.TType) {
+	for n := r.length(len(kinds)); n > 0 && r.err == nil; n-- {
+		for _, kind := range kinds {
+			r.skip(kind, depth)
+		}
+	}
+}
+
+// length reads a count of items, each at least itemSize long, and refuses at once one that cannot fit.
+func (r *messageReader) length(itemSize int) int {
+	n := int(int32(r.uint32()))
+	if n < 0 {
+		r.fail("negative length %d", n)
+	}
+	if !r.fits(n * itemSize) {
+		return 0
+	}
+	return n
+}
+
+func (r *messageReader) fits(n int) bool {
+	if r.err == nil && n > maxMessageSize-r.pos {
+		reason := fmt.Sprintf("the message is over the limit of %d MiB: send smaller batches", maxMessageSize>>20)
+		r.err = &badMessage{header: r.header, reason: reason}
+	}
+	return r.err == nil
+}
+
+func (r *messageReader) kind() thrift.TType {
+	if b := r.take(1); b != nil {
+		return thrift.TType(b[0])
+	}
+	return thrift.STOP
+}
+
+func (r *messageReader) uint32() uint32 {
+	if b := r.take(4); b != nil {
+		return binary.BigEndian.Uint32(b)
+	}
+	return 0
+}
+
+// take returns the next n bytes, or nil after an error.
+func (r *messageReader) take(n int) []byte {
+	for r.fits(n) && len(r.buf)-r.pos < n {
+		r.fill()
+	}
+	if r.err != nil {
+		return nil
+	}
+	r.pos += n
+	return r.buf[r.pos-n : r.pos]
+}
+
+// fill reads from the connection once.
+func (r *messageReader) fill() {
+	begun := len(r.buf) > 0
+	if begun && !r.timed {
+		r.timed, r.err = true, r.conn.SetReadDeadline(time.Now().Add(r.timeout))
+	}
+	if len(r.buf) == cap(r.buf) {
+		r.buf = slices.Grow(r.buf, max(firstBufferSize, len(r.buf)))
+	}
+	n, err := r.conn.Read(r.buf[len(r.buf):cap(r.buf)])
+	r.buf = r.buf[:len(r.buf)+n]
+	switch {
+	case n > 0:
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		r.fail("still incomplete after %s", r.timeout)
+	case begun && errors.Is(err, io.EOF):
+		r.fail("cut short after %d bytes", len(r.buf))
+	default:
+		r.err = err
+	}
+}
+
+func (r *messageReader) fail(format string, args ...any) {
+	if r.err == nil {
+		r.err = &badMessage{header: r.header, reason: "malformed message: " + fmt.Sprintf(format, args...)}
+	}
+}

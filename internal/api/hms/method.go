@@ -1,0 +1,122 @@
+package hms
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/service"
+)
+
+// session is one connection's view of the catalog. Its methods are the handlers.
+type session struct {
+	svc *service.Service
+	who auth.Principal
+}
+
+// methods is every Thrift method that the server answers, by name.
+var methods = merge(
+	databaseMethods, tableReadMethods, tableWriteMethods,
+	partitionReadMethods, partitionFilterMethods, partitionWriteMethods, partitionDropMethods,
+	statsMethods, functionMethods, courtesyMethods,
+)
+
+func merge(groups ...map[string]method) map[string]method {
+	all := map[string]method{}
+	for _, group := range groups {
+		maps.Copy(all, group)
+	}
+	return all
+}
+
+// method is one Thrift method.
+type method struct {
+	handler reflect.Value
+	throws  []exception
+}
+
+// implicitArgs counts a handler's parameters that are not on the wire: the session and the context.
+const implicitArgs = 2
+
+// handle declares a method. The handler is a method of session that takes a
+// context and then the call's arguments in order; it may leave out trailing
+// ones that it has no use for. It returns an error, after the result if there
+// is one. The exceptions are in the order of their field ids, which count from 1.
+func handle(handler any, throws ...exception) method {
+	return method{reflect.ValueOf(handler), throws}
+}
+
+// newArgs returns the handler's arguments, with those from the wire still zero.
+func (m method) newArgs(ctx context.Context, s *session) []reflect.Value {
+	signature := m.handler.Type()
+	args := make([]reflect.Value, signature.NumIn())
+	args[0], args[1] = reflect.ValueOf(s), reflect.ValueOf(&ctx).Elem()
+	for i := implicitArgs; i < len(args); i++ {
+		args[i] = reflect.New(signature.In(i)).Elem()
+	}
+	return args
+}
+
+func (m method) call(args []reflect.Value) (result reflect.Value, err error) {
+	results := m.handler.Call(args)
+	if len(results) > 1 {
+		result = results[0]
+	}
+	err, _ = results[len(results)-1].Interface().(error)
+	return result, err
+}
+
+// exception is one of Hive's exception classes.
+type exception int
+
+const (
+	meta exception = iota
+	noSuchObject
+	alreadyExists
+	invalidObject
+	invalidOperation
+	invalidInput
+	unknownTable
+	unknownDB
+)
+
+// exceptionsByKind lists, best first, the exceptions that can stand for each kind of error.
+var exceptionsByKind = map[error][]exception{
+	catalog.ErrNotFound: {noSuchObject, unknownTable, unknownDB, invalidObject, invalidOperation, meta},
+	catalog.ErrExists:   {alreadyExists, invalidOperation, meta},
+	catalog.ErrInvalid:  {invalidObject, invalidInput, invalidOperation, meta},
+	catalog.ErrNotEmpty: {invalidOperation, meta},
+	catalog.ErrRefused:  {invalidOperation, invalidObject, meta},
+	catalog.ErrConflict: {meta},
+	service.ErrDenied:   {meta},
+}
+
+// exceptionField returns the field of the reply that should carry err.
+func (m method) exceptionField(err error) (field int16, declared bool) {
+	candidates := exceptionsFor(err)
+	if candidates == nil {
+		candidates = []exception{meta}
+	}
+	for _, candidate := range candidates {
+		if i := slices.Index(m.throws, candidate); i >= 0 {
+			return int16(i + 1), true
+		}
+	}
+	return 0, false
+}
+
+// isFault tells the server's own failures from answers such as "not found".
+func isFault(err error) bool { return exceptionsFor(err) == nil }
+
+func exceptionsFor(err error) []exception {
+	for kind, exceptions := range exceptionsByKind {
+		if errors.Is(err, kind) {
+			return exceptions
+		}
+	}
+	return nil
+}
