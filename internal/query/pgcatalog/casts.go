@@ -63,7 +63,8 @@ func (r *rewriter) cast(n ast.Node) error {
 		return nil
 	}
 	operand := n.Child("child")
-	text, isLiteral := operand.StringValue()
+	literal := operand.Child("literal")
+	text, isLiteral := literal.Text("text"), literal.Text("kind") == "STRING"
 	if oid, ok := relationOIDs[strings.TrimPrefix(text, catalogSchema+".")]; ok && targetOf(n) == "regclass" {
 		text = strconv.Itoa(oid)
 	}

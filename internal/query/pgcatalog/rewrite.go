@@ -39,7 +39,7 @@ func (r *rewriter) walk(n ast.Node) error {
 		return err
 	}
 	if template, ok := templateOf(n); ok {
-		return r.expand(n, template, n.Arguments()...)
+		return r.expand(n, template, argumentsOf(n)...)
 	}
 	switch n.Class() {
 	case "FUNCTION", "WINDOW":
@@ -99,7 +99,7 @@ func templateOf(n ast.Node) (string, bool) {
 	if name == "" {
 		return "", false
 	}
-	count := len(n.Arguments())
+	count := len(argumentsOf(n))
 	if n["is_operator"] == true {
 		template, ok := operators[name]
 		return template, ok && isQualified(n) && count == 2
@@ -122,4 +122,12 @@ func (r *rewriter) unqualify(n ast.Node) {
 		n.Rename(n.Path()[1])
 		r.changed = true
 	}
+}
+
+func argumentsOf(call ast.Node) []ast.Node {
+	arguments := call.Children("arguments")
+	for i, argument := range arguments {
+		arguments[i] = argument.Child("expression")
+	}
+	return arguments
 }

@@ -1,0 +1,64 @@
+package pgcatalog
+
+import (
+	"database/sql"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"tarn/internal/schema"
+)
+
+func TestEveryRelationBinds(t *testing.T) {
+	db, err := sql.Open("duckdb", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	for _, relations := range definitions {
+		for name, definition := range relations {
+			query, err := definition.query([]row{})
+			if err == nil {
+				_, err = db.Exec(query)
+			}
+			if err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestTemplatesUseOnlyTheirArguments(t *testing.T) {
+	for signature, template := range functions {
+		_, count, _ := strings.Cut(signature, "/")
+		for _, position := range "1234" {
+			if strings.Contains(template, "$"+string(position)) && (count == "*" || string(position) > count) {
+				t.Errorf("%s uses $%c", signature, position)
+			}
+		}
+	}
+}
+
+func TestCollidingNamesGetDistinctOIDs(t *testing.T) {
+	const first, second = "lkmbcf", "pylpzk"
+	alone := assignOIDs("table", []string{second})[second]
+	want := map[string]uint32{first: alone, second: alone + 1}
+	if diff := cmp.Diff(want, assignOIDs("table", []string{second, first})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestTypeOf(t *testing.T) {
+	for ddl, want := range map[string]string{
+		"void": "text", "tinyint": "smallint", "float": "real", "decimal(38,38)": "numeric(38,38)",
+		"char(2)": "character(2)", "varchar(2000000000)": "character varying", "binary": "bytea",
+		"timestamp_ntz": "timestamp without time zone", "interval day to second": "interval", "variant": "json",
+		"array<decimal(5,1)>": "numeric(5,1)[]", "array<array<int>>": "json", "map<int,int>": "json",
+	} {
+		parsed, err := schema.ParseType(ddl)
+		if got := TypeOf(parsed).SQLName(); err != nil || got != want {
+			t.Errorf("%s is %s, want %s (%v)", ddl, got, want, err)
+		}
+	}
+}
