@@ -2,13 +2,9 @@ package pgwire
 
 import (
 	"bytes"
-	"encoding/hex"
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"tarn/internal/query"
 	"tarn/internal/query/pgcatalog"
@@ -51,24 +47,28 @@ func decodeText(t pgcatalog.Type, value []byte) (any, error) {
 		return nil, err
 	}
 	if t.IsArray() {
-		return decodeTextArray(t, value)
+		return decodeTextArray(t, text)
 	}
 	switch t.Kind() {
 	case schema.Binary:
-		return decodeBytea(t, value)
+		if data, ok := pgcatalog.ParseBytea(text); ok {
+			return data, nil
+		}
 	case schema.Boolean:
-		var truth pgtype.Bool
-		if pgtype.NewMap().Scan(t.OID, pgtype.TextFormatCode, value, &truth) != nil {
-			return nil, invalidText(t, value)
+		if truth, ok := booleans[strings.ToLower(strings.TrimSpace(text))]; ok {
+			return truth, nil
 		}
-		return truth.Bool, nil
 	case schema.Date, schema.Timestamp, schema.TimestampNTZ:
-		if moment, ok := strings.CutSuffix(text, " BC"); ok {
-			date, clock, _ := strings.Cut(moment, " ")
-			return strings.TrimSpace(date + " (BC) " + clock), nil
-		}
+		return pgcatalog.MoveEra(text), nil
+	default:
+		return text, nil
 	}
-	return text, nil
+	return nil, invalidText(t, text)
+}
+
+var booleans = map[string]bool{
+	"t": true, "true": true, "y": true, "yes": true, "on": true, "1": true,
+	"f": false, "false": false, "n": false, "no": false, "off": false, "0": false,
 }
 
 func decodeString(value []byte) (string, error) {
@@ -78,53 +78,29 @@ func decodeString(value []byte) (string, error) {
 	return string(value), nil
 }
 
-func invalidText(t pgcatalog.Type, value []byte) error {
-	return query.Errorf(query.InvalidText, "invalid input syntax for type %s: %.100q", t.SQLName(), value)
+func invalidText(t pgcatalog.Type, text string) error {
+	return query.Errorf(query.InvalidText, "invalid input syntax for type %s: %.100q", t.SQLName(), text)
 }
 
-func decodeTextArray(t pgcatalog.Type, value []byte) (any, error) {
-	if bytes.HasPrefix(value, []byte("[")) && !bytes.Contains(value, []byte("]={")) {
-		return string(value), nil // DuckDB's own spelling
-	}
-	var array pgtype.Array[pgtype.Text]
-	if pgtype.NewMap().Scan(pgtype.TextArrayOID, pgtype.TextFormatCode, value, &array) != nil {
-		return nil, invalidText(t, value)
-	}
-	if len(array.Dims) > 1 {
+func decodeTextArray(t pgcatalog.Type, text string) (any, error) {
+	texts, ok := pgcatalog.ParseArray(text)
+	switch {
+	case strings.HasPrefix(text, "["): // DuckDB's own spelling
+		return text, nil
+	case strings.HasPrefix(text, "{{"):
 		return nil, errDimensions
+	case !ok:
+		return nil, invalidText(t, text)
 	}
-	elements := make([]any, len(array.Elements))
-	for i, element := range array.Elements {
-		if element.Valid {
-			var err error
-			if elements[i], err = decodeText(t.Elem(), []byte(element.String)); err != nil {
-				return nil, err
-			}
+	elements := make([]any, len(texts))
+	for i, element := range texts {
+		if element == nil {
+			continue
+		}
+		var err error
+		if elements[i], err = decodeText(t.Elem(), []byte(*element)); err != nil {
+			return nil, err
 		}
 	}
 	return elements, nil
-}
-
-// decodeBytea reads the hex format, \x00ff, or the older one, \000\377.
-func decodeBytea(t pgcatalog.Type, value []byte) (any, error) {
-	decoded := []byte{}
-	if digits, ok := bytes.CutPrefix(value, []byte(`\x`)); ok {
-		decoded, err := hex.AppendDecode(decoded, digits)
-		if err != nil {
-			return nil, invalidText(t, value)
-		}
-		return decoded, nil
-	}
-	for rest := value; len(rest) > 0; {
-		if rest[0] != '\\' {
-			decoded, rest = append(decoded, rest[0]), rest[1:]
-		} else if bytes.HasPrefix(rest, []byte(`\\`)) {
-			decoded, rest = append(decoded, '\\'), rest[2:]
-		} else if octet, err := strconv.ParseUint(string(rest[1:min(4, len(rest))]), 8, 8); err == nil && len(rest) >= 4 {
-			decoded, rest = append(decoded, byte(octet)), rest[4:]
-		} else {
-			return nil, invalidText(t, value)
-		}
-	}
-	return decoded, nil
 }

@@ -63,8 +63,7 @@ func (r *rewriter) cast(n ast.Node) error {
 		return nil
 	}
 	operand := n.Child("child")
-	literal := operand.Child("literal")
-	text, isLiteral := literal.Text("text"), literal.Text("kind") == "STRING"
+	text, isLiteral := stringOf(operand)
 	if oid, ok := relationOIDs[strings.TrimPrefix(text, catalogSchema+".")]; ok && targetOf(n) == "regclass" {
 		text = strconv.Itoa(oid)
 	}

@@ -12,9 +12,9 @@ import (
 type Parser func(sql string) (ast.Node, error)
 
 // Rewrite replaces, in place, what only PostgreSQL understands in a syntax
-// tree: names qualified by pg_catalog, object identifier types, and the
-// catalog's functions. The result is ordinary SQL over the system relations,
-// which needs no more trust than the original.
+// tree: names qualified by pg_catalog, object identifier types, spellings of
+// constants, and the catalog's functions. The result is ordinary SQL over the
+// system relations, which needs no more trust than the original.
 func Rewrite(tree ast.Node, session Session, parse Parser) (changed bool, err error) {
 	r := rewriter{session: session, parse: parse}
 	err = r.walk(tree)
@@ -47,6 +47,7 @@ func (r *rewriter) walk(n ast.Node) error {
 	case "TYPE":
 		r.typeName(n)
 	case "CAST":
+		r.castLiteral(n)
 		return r.cast(n)
 	case "COLLATE":
 		if comparesBytes(n.Text("collation")) {

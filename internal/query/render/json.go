@@ -66,11 +66,7 @@ func appendList(dst []byte, elem schema.Type, values []any, zone *time.Location)
 func appendStruct(dst []byte, fields []schema.Field, values []any, zone *time.Location) []byte {
 	dst = append(dst, '{')
 	for i, field := range fields {
-		name := field.Name
-		if name == "" { // as in (1, 2); PostgreSQL numbers such fields too
-			name = "f" + strconv.Itoa(i+1)
-		}
-		dst = append(appendJSONString(appendComma(dst, i), name), ':')
+		dst = append(appendJSONString(appendComma(dst, i), field.Name), ':')
 		dst = AppendJSON(dst, field.Type, values[i], zone)
 	}
 	return append(dst, '}')

@@ -1,0 +1,76 @@
+package pgwire_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"testing"
+
+	"tarn/internal/api/pgwire"
+	"tarn/internal/auth"
+	"tarn/internal/query"
+	"tarn/internal/query/duckdb"
+	"tarn/internal/query/querytest"
+	"tarn/internal/schema"
+)
+
+func TestMain(m *testing.M) {
+	duckdb.RunIfWorker()
+	os.Exit(m.Run())
+}
+
+const (
+	// endless yields no row until it is cancelled.
+	endless = "SELECT max(i * i % 7) FROM range(1000000000) a(i), range(1000000) b"
+	// panicking stands for a bug beneath the protocol.
+	panicking = "SELECT 'panic'"
+)
+
+// server is the protocol over a real engine and an empty catalog.
+type server struct {
+	*pgwire.Server
+	addr    string
+	manager *query.Manager
+	// executing yields the context of each endless query as it starts.
+	executing chan context.Context
+}
+
+func serve(t testing.TB) *server {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &server{addr: listener.Addr().String(), manager: querytest.New(t).Manager, executing: make(chan context.Context, 1)}
+	s.Server = pgwire.NewServer(s, slog.New(slog.DiscardHandler))
+	served := make(chan error)
+	go func() { served <- s.Serve(listener) }()
+	t.Cleanup(func() {
+		if err := errors.Join(s.Shutdown(context.WithoutCancel(t.Context())), <-served); err != nil {
+			t.Error(err)
+		}
+	})
+	return s
+}
+
+func (s *server) OpenSession(ctx context.Context, who auth.Principal, o query.SessionOptions) (query.Session, error) {
+	session, err := s.manager.OpenSession(ctx, who, o)
+	return watchedSession{session, s.executing}, err
+}
+
+type watchedSession struct {
+	query.Session
+	executing chan<- context.Context
+}
+
+func (s watchedSession) Execute(ctx context.Context, sql string, hints []schema.Type, args []any) (query.Rows, error) {
+	switch sql {
+	case endless:
+		s.executing <- ctx
+	case panicking:
+		panic("a bug")
+	}
+	return s.Session.Execute(ctx, sql, hints, args)
+}
