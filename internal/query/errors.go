@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"tarn/internal/catalog"
+	"tarn/internal/query/scan"
 	"tarn/internal/storage"
 )
 
@@ -101,7 +102,9 @@ func sqlError(ctx context.Context, err error) *Error {
 		return e
 	}
 	code := InternalError
-	switch _, isFile := errors.AsType[*fs.PathError](err); {
+	switch {
+	case isA[*scan.UnservedError](err):
+		code = FeatureNotSupported
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, catalog.ErrRefused):
 		code = InsufficientPrivilege
 	case errors.Is(err, fs.ErrNotExist):
@@ -110,8 +113,15 @@ func sqlError(ctx context.Context, err error) *Error {
 		code = FeatureNotSupported
 	case errors.Is(err, catalog.ErrInvalid):
 		code = InvalidParameterValue
-	case isFile:
+	case isA[*scan.FileError](err):
+		code = DataCorrupted
+	case isA[*fs.PathError](err):
 		code = IOError
 	}
 	return &Error{Code: code, Message: err.Error()}
+}
+
+func isA[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
 }

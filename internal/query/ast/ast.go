@@ -86,19 +86,12 @@ func (n Node) Rename(name string) {
 	n["qualified_name"] = Node{"path": List(name)}
 }
 
-// Replace turns n into other, keeping n's alias. other must not contain n: see Wrap.
+// Replace turns n into other, keeping n's alias. other must not contain n.
 func (n Node) Replace(other Node) {
 	alias := n.Text("alias")
 	clear(n)
 	maps.Copy(n, other)
 	n["alias"] = alias
-}
-
-// Wrap replaces n with what wrap builds around it.
-func (n Node) Wrap(wrap func(inner Node) Node) {
-	inner := maps.Clone(n)
-	inner["alias"] = ""
-	n.Replace(wrap(inner))
 }
 
 // Each calls visit on the nodes directly below n, in a fixed order, until it fails.

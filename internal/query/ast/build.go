@@ -30,18 +30,3 @@ func Call(name string, args ...Node) Node {
 		"qualified_name": Node{"path": List(name)}, "order_bys": Node{"type": "ORDER_MODIFIER", "orders": []any{}},
 	}
 }
-
-// Arguments returns the arguments of a call.
-func (n Node) Arguments() []Node {
-	args := n.Children("arguments")
-	for i, arg := range args {
-		args[i] = arg.Child("expression")
-	}
-	return args
-}
-
-// StringValue returns the text of a string constant.
-func (n Node) StringValue() (string, bool) {
-	literal := n.Child("literal")
-	return literal.Text("text"), literal.Text("kind") == "STRING"
-}

@@ -2,13 +2,17 @@ package duckdb
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
+	driver "github.com/duckdb/duckdb-go/v2"
 
 	"tarn/internal/query/lex"
+	"tarn/internal/query/scan/udf"
 )
 
 // The worker uses DuckDB's C API, because the database/sql driver holds a whole
@@ -26,20 +30,64 @@ var lockDown = []string{
 	"SET lock_configuration = true",
 }
 
-// database is an in-memory DuckDB instance that lives as long as the process.
-type database struct{ handle capi.Database }
+// database is a DuckDB instance that lives as long as the process.
+type database struct {
+	handle capi.Database
+	// functions keeps alive the connection through which Go functions were registered.
+	functions *sql.Conn
+}
 
-func openDatabase(setup []string) (*database, error) {
+// engineFile, in the scratch directory, stays empty. It gives the instance a
+// name, by which the database/sql driver opens it too, to register functions.
+const engineFile = "engine.db"
+
+// openEngine opens the instance that runs queries.
+func openEngine(settings []string) (*database, error) {
+	connector, err := driver.NewConnector(engineFile, nil)
+	if err != nil {
+		return nil, err
+	}
+	var db database
+	if db.functions, err = sql.OpenDB(connector).Conn(context.Background()); err != nil {
+		return nil, err
+	}
+	if err := udf.Install(db.functions); err != nil {
+		return nil, err
+	}
+	var config capi.Config
+	var message string
+	capi.CreateConfig(&config)
+	defer capi.DestroyConfig(&config)
+	capi.SetConfig(config, "duckdb_api", "go") // as the driver does, or the two would differ
+	if capi.GetOrCreateFromCache(driver.GetInstanceCache(), engineFile, &db.handle, config, &message) == capi.StateError {
+		return nil, fmt.Errorf("open DuckDB: %s", message)
+	}
+	return &db, db.lock(settings)
+}
+
+// plannerSettings turn off the optimisers that hide a filter from its table, or
+// only choose how to run a plan. They apply to a whole instance, so planning has its own.
+var plannerSettings = []string{
+	"SET threads = 1",
+	"SET disabled_optimizers = 'in_clause,statistics_propagation,common_subexpressions,join_order," +
+		"late_materialization,compressed_materialization,build_side_probe_side,join_filter_pushdown'",
+}
+
+func openPlanner() (*database, error) {
 	var db database
 	if capi.Open("", &db.handle) == capi.StateError {
 		return nil, fmt.Errorf("cannot open DuckDB %s", capi.LibraryVersion())
 	}
-	conn, err := db.connect(context.Background(), append(setup, lockDown...))
+	return &db, db.lock(plannerSettings)
+}
+
+func (db *database) lock(settings []string) error {
+	conn, err := db.connect(context.Background(), slices.Concat(settings, lockDown))
 	if err != nil {
-		return nil, fmt.Errorf("set DuckDB up: %w", err)
+		return fmt.Errorf("set DuckDB up: %w", err)
 	}
 	conn.close()
-	return &db, nil
+	return nil
 }
 
 // connection serves one call. What it creates as TEMP goes with it.

@@ -52,8 +52,8 @@ func runWorker() error {
 	if err := confine(config); err != nil {
 		return err
 	}
-	w := worker{planner: sync.OnceValues(func() (*database, error) { return openDatabase(plannerSettings) })}
-	if w.db, err = openDatabase(config.settings()); err != nil {
+	w := worker{planner: sync.OnceValues(openPlanner)}
+	if w.db, err = openEngine(config.settings()); err != nil {
 		return err
 	}
 	for {
@@ -85,14 +85,6 @@ func quoteList(texts []string) string {
 		quoted[i] = lex.Quote(text)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
-}
-
-// plannerSettings turn off the optimisers that hide a filter from its table, or
-// only choose how to run a plan. They apply to a whole instance, so planning has its own.
-var plannerSettings = []string{
-	"SET threads = 1",
-	"SET disabled_optimizers = 'in_clause,statistics_propagation,common_subexpressions,join_order," +
-		"late_materialization,compressed_materialization,build_side_probe_side,join_filter_pushdown'",
 }
 
 type worker struct {

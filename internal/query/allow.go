@@ -1,0 +1,80 @@
+package query
+
+import (
+	_ "embed"
+	"strings"
+
+	"tarn/internal/query/ast"
+)
+
+// A query may hold only what is listed here. Whatever a later DuckDB adds is
+// refused until someone has judged it harmless.
+
+// functionList names DuckDB's scalar, aggregate and window functions, less
+// those that show or change the engine's state.
+//
+//go:embed functions.txt
+var functionList string
+
+var (
+	allowedFunctions = setOf(functionList)
+	// None of these opens a file or runs SQL that it is given as text.
+	allowedTableFunctions = setOf(`range generate_series unnest repeat json_each json_tree pg_timezone_names`)
+	allowedClasses        = setOf(`BETWEEN CASE CAST COLLATE COLUMN_REF COMPARISON CONJUNCTION CONSTANT FUNCTION LAMBDA
+		OPERATOR PARAMETER POSITIONAL_REFERENCE STAR SUBQUERY TYPE WINDOW`)
+	allowedTypes = setOf(`SELECT_NODE SET_OPERATION_NODE RECURSIVE_CTE_NODE
+		EMPTY BASE_TABLE JOIN SUBQUERY TABLE_FUNCTION EXPRESSION_LIST PIVOT SHOW_REF
+		DISTINCT_MODIFIER LIMIT_MODIFIER ORDER_MODIFIER ORDER_DEFAULT ASCENDING DESCENDING`)
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// checkAllowed refuses a tree that holds anything but reading and computing.
+func checkAllowed(n ast.Node) error {
+	if err := checkNode(n); err != nil {
+		return err
+	}
+	return n.Each(func(key string, child ast.Node) error {
+		if key == "function" && n.Type() == "TABLE_FUNCTION" {
+			return child.Each(func(_ string, argument ast.Node) error { return checkAllowed(argument) })
+		}
+		return checkAllowed(child)
+	})
+}
+
+func checkNode(n ast.Node) error {
+	switch class, kind := n.Class(), n.Type(); {
+	case class != "" && !allowedClasses[class]:
+		return Errorf(FeatureNotSupported, "an expression of the kind %s is not supported", class)
+	case class == "FUNCTION" || class == "WINDOW":
+		if !allowedFunctions[n.Function()] {
+			return Errorf(UndefinedFunction, "function %s does not exist, or is not allowed here", n.Function()).
+				WithHint("The functions are DuckDB's, less those that reach files or the engine's state.")
+		}
+	case class != "" || kind == "":
+	case strings.HasSuffix(kind, "_QUERY_NODE"):
+		return errReadOnly(strings.TrimSuffix(kind, "_QUERY_NODE"))
+	case !allowedTypes[kind]:
+		return Errorf(FeatureNotSupported, "%s is not supported in a query", kind)
+	case kind == "TABLE_FUNCTION":
+		if name := n.Child("function").Function(); !allowedTableFunctions[name] {
+			return Errorf(InsufficientPrivilege, "the table function %s is not allowed here", name).WithHint(filesHint)
+		}
+	case kind == "SHOW_REF" && n.Child("query") == nil:
+		return Errorf(FeatureNotSupported, "SHOW cannot be part of a query").WithHint("Query information_schema.")
+	}
+	return nil
+}
+
+const filesHint = "To read files, use CREATE EXTERNAL TABLE s.t LOCATION '...' FORMAT parquet, or tarn table register."
+
+func errReadOnly(command string) *Error {
+	return Errorf(ReadOnlyTransaction, "cannot execute %s: tables are read-only here", command).
+		WithHint("Change shared tables in Spark. SQL can create databases, schemas, views and external tables.")
+}

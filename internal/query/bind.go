@@ -1,0 +1,217 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/query/ast"
+	"tarn/internal/query/lex"
+	"tarn/internal/query/pgcatalog"
+	"tarn/internal/query/scan"
+)
+
+const (
+	maxViewDepth = 32
+	// maxBindings bounds the references to tables and views in a statement, views expanded.
+	maxBindings = 500
+)
+
+// binder turns one statement into a Job. Each reference to a table or view
+// becomes a CTE of its own ahead of the statement, so it can be pruned by
+// itself, and nothing is shared with any other statement.
+type binder struct {
+	session  *session
+	system   *pgcatalog.Catalog
+	bindings []*binding // each after those that it reads
+	names    int
+	views    []Name // those being expanded, outermost first
+	// filtered is set if some part of the statement has a condition on rows.
+	filtered bool
+	clock    clock
+}
+
+// binding is one CTE: either SQL, or a table whose files are chosen later.
+type binding struct {
+	name    string
+	columns []string // a view's own names for its columns
+	sql     string
+	system  Name // of a system relation, which its references share
+
+	table  *catalog.Table
+	source *scan.Source
+}
+
+func (s *session) newBinder(source pgcatalog.Source) *binder {
+	return &binder{session: s, system: pgcatalog.New(source, s.pgSession())}
+}
+
+var (
+	notInBoundName = regexp.MustCompile(`\W`)
+	boundName      = regexp.MustCompile(`^\w*#\d+$`)
+)
+
+// newName returns a name such as "orders#1", which DuckDB cannot take for a file.
+func (b *binder) newName(hint string) string {
+	b.names++
+	return fmt.Sprintf("%s#%d", notInBoundName.ReplaceAllString(hint, "_"), b.names)
+}
+
+// bind checks a query, binds its names and parameters, and returns it as text.
+func (b *binder) bind(ctx context.Context, sql string, w walker, params *parameters) (string, error) {
+	s := b.session
+	tree, err := s.parse(ctx, sql)
+	if err != nil {
+		return "", err
+	}
+	if err := s.rewritePostgres(ctx, tree); err != nil {
+		return "", err
+	}
+	if err := checkAllowed(tree); err != nil {
+		return "", err
+	}
+	nameOutputs(tree)
+	if err := w.walk(ctx, tree, nil); err != nil {
+		return "", err
+	}
+	err = tree.Walk(func(n ast.Node) error {
+		b.clock.notice(n)
+		b.filtered = b.filtered || n["where_clause"] != nil || n["condition"] != nil || n["having"] != nil ||
+			n["qualify"] != nil || len(n.Texts("using_columns")) > 0
+		if n.Class() == "PARAMETER" {
+			return params.substitute(ctx, s, n)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return b.render(ctx, tree)
+}
+
+// render prints a bound tree. It is the text that runs, so the text is checked:
+// safety does not rest on how well DuckDB quotes what it prints.
+func (b *binder) render(ctx context.Context, tree ast.Node) (string, error) {
+	s := b.session
+	sql, err := s.engine.Render(ctx, s.who, tree)
+	if err != nil {
+		return "", err
+	}
+	if tree, err = s.parse(ctx, sql); err != nil {
+		return "", err
+	}
+	unbound := tree.Find(func(n ast.Node) bool {
+		return n.Type() == "BASE_TABLE" && !boundName.MatchString(n.Text("table_name"))
+	})
+	if len(unbound) > 0 {
+		return "", Errorf(FeatureNotSupported, "the table %q cannot be named there", unbound[0].Text("table_name"))
+	}
+	return sql, checkAllowed(tree)
+}
+
+// nameOutputs names the columns that DuckDB would name after bound text.
+func nameOutputs(tree ast.Node) {
+	changes := func(n ast.Node) bool { return n.Class() == "PARAMETER" || n.Type() == "BASE_TABLE" }
+	for _, query := range tree.Find(func(n ast.Node) bool { return n.Type() == "SELECT_NODE" }) {
+		for _, output := range query.Children("select_list") {
+			if output.Text("alias") == "" && output.Class() != "STAR" && len(output.Find(changes)) > 0 {
+				output["alias"] = "?column?"
+			}
+		}
+	}
+}
+
+// bindRelation returns the name of a CTE that holds r's rows.
+func (b *binder) bindRelation(ctx context.Context, r *relation, shapeOnly bool) (_ string, err error) {
+	if i := slices.IndexFunc(b.bindings, func(c *binding) bool { return c.system == r.name }); i >= 0 {
+		return b.bindings[i].name, nil
+	}
+	if len(b.bindings) >= maxBindings {
+		return "", Errorf(StatementTooComplex, "the statement and its views name more than %d tables", maxBindings)
+	}
+	c := &binding{name: b.newName(r.name.Object)}
+	switch {
+	case r.view != nil:
+		c.columns = r.view.Columns
+		c.sql, err = b.bindView(ctx, r.name, r.view, shapeOnly)
+	case r.table != nil:
+		if c.source, err = scan.Describe(r.table); err == nil && shapeOnly {
+			c.sql = c.source.EmptySQL()
+		} else {
+			c.table = r.table
+		}
+	default:
+		c.system = r.name
+		c.sql, err = b.system.Select(ctx, r.name.Database, pgcatalog.Relation{Schema: r.name.Schema, Name: r.name.Object})
+	}
+	b.bindings = append(b.bindings, c)
+	return c.name, err
+}
+
+func (b *binder) bindView(ctx context.Context, name Name, v *view, shapeOnly bool) (string, error) {
+	if slices.Contains(b.views, name) {
+		return "", Errorf(InvalidDefinition, "the view %s is defined in terms of itself", name)
+	}
+	if len(b.views) == maxViewDepth {
+		return "", Errorf(StatementTooComplex, "views are nested more than %d deep at %s", maxViewDepth, name)
+	}
+	b.views = append(b.views, name)
+	defer func() { b.views = b.views[:len(b.views)-1] }()
+	sql, err := b.bind(ctx, v.SQL, walker{b, namespace{v.Database, v.SearchPath}, shapeOnly}, &parameters{})
+	if hasCode(err, UndefinedTable) && len(b.views) == 1 {
+		return "", Errorf(UndefinedTable, "in the view %s: %v", name, err)
+	}
+	return sql, err
+}
+
+// job puts the bindings ahead of a bound query. tableSQL gives the body of the i'th, if it is a table.
+func (b *binder) job(query string, tableSQL func(i int) string) Job {
+	job := Job{SQL: query, Setup: b.clock.macros()}
+	if zone := b.session.settings[timeZone]; zone != defaultTimeZone {
+		job.Setup = append(job.Setup, "SET TimeZone = "+lex.Quote(zone))
+	}
+	if len(b.bindings) == 0 {
+		return job
+	}
+	ctes := make([]string, len(b.bindings))
+	for i, c := range b.bindings {
+		body := c.sql
+		if c.table != nil {
+			body = tableSQL(i)
+		}
+		ctes[i] = c.head() + " (" + body + ")"
+	}
+	job.SQL = prependCTEs(strings.Join(ctes, ", "), query)
+	return job
+}
+
+func (c *binding) head() string {
+	head := lex.QuoteName(c.name)
+	if len(c.columns) > 0 {
+		columns := make([]string, len(c.columns))
+		for i, name := range c.columns {
+			columns[i] = lex.QuoteName(name)
+		}
+		head += "(" + strings.Join(columns, ", ") + ")"
+	}
+	if c.system != (Name{}) {
+		return head + " AS"
+	}
+	return head + " AS NOT MATERIALIZED"
+}
+
+// prependCTEs adds to the WITH clause of a query as DuckDB prints it.
+func prependCTEs(ctes, query string) string {
+	for _, with := range []string{"WITH RECURSIVE ", "WITH "} {
+		if rest, ok := strings.CutPrefix(query, with); ok {
+			return with + ctes + ", " + rest
+		}
+	}
+	if strings.HasPrefix(query, "DESCRIBE ") || strings.HasPrefix(query, "SUMMARIZE ") {
+		query = "SELECT * FROM (" + query + ")"
+	}
+	return "WITH " + ctes + " " + query
+}

@@ -1,0 +1,112 @@
+package query
+
+import (
+	"context"
+	"strings"
+)
+
+// removal is a DROP statement. It never removes a file.
+type removal struct {
+	kind              string // DATABASE, SCHEMA, VIEW or TABLE
+	ifExists, cascade bool
+}
+
+func parseDrop(p *parser) (statement, error) {
+	p.accept("EXTERNAL")
+	r := removal{kind: firstWord(p)}
+	if !p.acceptAny("DATABASE", "SCHEMA", "VIEW", "TABLE") {
+		return nil, refuseObject("DROP", p)
+	}
+	r.ifExists = p.accept("IF", "EXISTS")
+	paths := [][]string{p.path()}
+	for p.accept(",") {
+		paths = append(paths, p.path())
+	}
+	if r.cascade = p.accept("CASCADE"); !r.cascade {
+		p.accept("RESTRICT")
+	}
+	return action(p, "DROP "+r.kind, func(ctx context.Context, s *session) error {
+		var changes []change
+		for _, path := range paths {
+			edit, err := r.plan(ctx, s, path)
+			if err != nil {
+				return err
+			}
+			changes = append(changes, edit)
+		}
+		return s.change(ctx, func(all objects) error { return all.apply(changes) })
+	})
+}
+
+func (r removal) plan(ctx context.Context, s *session, path []string) (change, error) {
+	switch r.kind {
+	case "DATABASE":
+		return r.database(ctx, s, path)
+	case "SCHEMA":
+		name, err := s.schemaName(path)
+		if err != nil {
+			return nil, err
+		}
+		if err := checkNewName(name.Schema); err != nil {
+			return nil, err
+		}
+		return r.container(name, errNoSchema(name)), checkOwnSchema("drop", name)
+	default:
+		return r.relation(ctx, s, path)
+	}
+}
+
+func (r removal) database(ctx context.Context, s *session, path []string) (change, error) {
+	name, err := databaseName(path)
+	if err != nil {
+		return nil, err
+	}
+	switch shared, err := s.isShared(ctx, name.Database); {
+	case err != nil:
+		return nil, err
+	case shared:
+		return nil, Errorf(ReadOnlyTransaction, "cannot drop the shared database %s: it is read-only here", name).
+			WithHint("Drop it in Spark.")
+	case name.Database == s.database:
+		return nil, Errorf(ObjectInUse, "cannot drop the currently open database")
+	}
+	return r.container(name, errNoDatabase(name.Database)), nil
+}
+
+// container drops a database or a schema.
+func (r removal) container(name Name, missing error) change {
+	return func(all objects) error {
+		contents := all.within(name)
+		if len(contents) == 0 && !r.ifExists {
+			return missing
+		}
+		for _, inner := range contents {
+			if inner != name && !r.cascade {
+				return Errorf(DependentObjectsExist, "cannot drop %s %s, which is not empty", strings.ToLower(r.kind), name).
+					WithHint("Add CASCADE to drop what it holds too. No file is removed.")
+			}
+			delete(all, inner)
+		}
+		return nil
+	}
+}
+
+func (r removal) relation(ctx context.Context, s *session, path []string) (change, error) {
+	found, err := s.resolve(ctx, s.namespace(), path)
+	if hasCode(err, UndefinedTable) && r.ifExists {
+		return func(objects) error { return nil }, nil
+	} else if err != nil {
+		return nil, err
+	}
+	name := found.name
+	return func(all objects) error {
+		switch o := all[name]; {
+		case o == nil && !r.ifExists:
+			return Errorf(UndefinedTable, "relation %q does not exist", name)
+		case o != nil && o.kind() != r.kind:
+			return errWrongKind(name, r.kind)
+		}
+		delete(all, name)
+		return nil
+	}, checkOwnSchema("drop", name)
+}

@@ -1,0 +1,88 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"tarn/internal/schema"
+)
+
+// explanation is EXPLAIN of a query. Its result has PostgreSQL's shape: a row for each line.
+type explanation struct {
+	query   selection
+	options []string
+}
+
+var planColumns = textColumns("QUERY PLAN")
+
+// parseExplain reads EXPLAIN [ANALYZE] [VERBOSE] and EXPLAIN (option, ...).
+func parseExplain(p *parser) (statement, error) {
+	var e explanation
+	listed := false
+	for _, option := range []string{"ANALYZE", "ANALYSE", "FORMAT", "VERBOSE", "COSTS"} {
+		listed = listed || p.sees("(", option)
+	}
+	for listed && (p.accept("(") || p.accept(",")) {
+		switch {
+		case p.accept("ANALYZE") || p.accept("ANALYSE"):
+			if !p.accept("FALSE") && !p.accept("OFF") {
+				e.options = append(e.options, "ANALYZE")
+			}
+		case p.accept("FORMAT", "JSON"):
+			e.options = append(e.options, "FORMAT JSON")
+		case p.accept("FORMAT", "TEXT"), p.accept("VERBOSE"), p.accept("COSTS"):
+		default:
+			p.fail()
+		}
+		p.acceptAny("TRUE", "ON", "FALSE", "OFF")
+		listed = !p.accept(")")
+	}
+	if p.acceptAny("ANALYZE", "ANALYSE") {
+		e.options = append(e.options, "ANALYZE")
+	}
+	p.accept("VERBOSE")
+	if err := refuse(p); err != nil {
+		return nil, err
+	}
+	e.query.sql = p.rest()
+	return e, p.err
+}
+
+func (e explanation) describe(ctx context.Context, s *session, hints []schema.Type) (*Statement, error) {
+	statement, err := e.query.describe(ctx, s, hints)
+	if err != nil {
+		return nil, err
+	}
+	return &Statement{Params: statement.Params, Columns: planColumns}, nil
+}
+
+func (e explanation) execute(ctx context.Context, s *session, hints []schema.Type, args []any) (Rows, error) {
+	prefix := "EXPLAIN "
+	if len(e.options) > 0 {
+		prefix += "(" + strings.Join(e.options, ", ") + ") "
+	}
+	rows, err := e.query.run(ctx, s, prefix, hints, args)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	result := &fixedRows{command: "EXPLAIN", columns: planColumns}
+	for {
+		row, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			return result, nil
+		} else if err != nil {
+			return nil, err
+		}
+		plan, _ := row[len(row)-1].(string)
+		if strings.Contains(prefix, "JSON") {
+			result.rows = append(result.rows, []any{plan})
+			continue
+		}
+		for line := range strings.Lines(plan) {
+			result.rows = append(result.rows, []any{strings.TrimRight(line, " \n")})
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tarn/internal/catalog"
+	"tarn/internal/catalog/filter"
+	"tarn/internal/query/prune"
+	"tarn/internal/query/scan"
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+// jobOverFiles chooses the files of each table that a bound query reads.
+func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
+	conditions := b.partitionConditions(ctx, query)
+	selects := make([]string, len(b.bindings))
+	var files []storage.Location
+	for i, c := range b.bindings {
+		if c.table == nil {
+			continue
+		}
+		plan, err := b.session.planScan(ctx, c, conditions[i])
+		if err != nil {
+			return Job{}, err
+		}
+		selects[i] = plan.SQL
+		for _, file := range plan.Files {
+			files = append(files, file.Location)
+		}
+	}
+	job := b.job(query, func(i int) string { return selects[i] })
+	job.Files = files
+	return job, nil
+}
+
+// hasPartitions reports whether the catalog holds t's partitions.
+func hasPartitions(t *catalog.Table) bool {
+	return t != nil && len(t.PartitionKeys) > 0 && !t.DiscoversPartitions()
+}
+
+// partitionConditions returns, by binding, which partitions the query can need.
+func (b *binder) partitionConditions(ctx context.Context, query string) map[int]filter.Expr {
+	keys := map[int]map[int]schema.Field{}
+	for i, c := range b.bindings {
+		if hasPartitions(c.table) {
+			keys[i] = map[int]schema.Field{}
+			for k, key := range c.source.Keys() {
+				keys[i][len(c.source.Columns)-len(c.source.Keys())+k] = key
+			}
+		}
+	}
+	if len(keys) == 0 || !b.filtered {
+		return nil
+	}
+	job := b.job(query, func(i int) string { return prune.StandIn(i, b.bindings[i].source.Columns) })
+	plan, err := b.session.engine.Plan(ctx, b.session.who, job)
+	if err != nil {
+		return nil // reading every partition is never wrong, and a fault in the query shows when it runs
+	}
+	return prune.Conditions(plan, keys)
+}
+
+// planScan lists a table's files. If they may have moved meanwhile, it fails with
+// SerializationFailure, so that a rename or a drop never looks like an empty table.
+func (s *session) planScan(ctx context.Context, c *binding, condition filter.Expr) (*scan.Plan, error) {
+	fsys, err := s.storage.For(ctx, s.who)
+	if err != nil {
+		return nil, err
+	}
+	var plan *scan.Plan
+	partitions, err := s.partitions(ctx, c.table, condition)
+	if err == nil {
+		plan, err = s.scans.Plan(ctx, fsys, c.source, partitions)
+	}
+	if err == nil && len(plan.Missing) == 0 && len(plan.Files) > 0 || c.table.ID == "" { // SQL's own never move
+		return plan, err
+	}
+	if moved, checkErr := s.hasMoved(ctx, c.table, condition, partitions); checkErr != nil {
+		return nil, errors.Join(err, checkErr)
+	} else if moved {
+		return nil, Errorf(SerializationFailure, "the table %s keeps changing as its files are listed", c.table.Name).
+			WithHint("Run the statement again.")
+	}
+	return plan, err
+}
+
+func (s *session) hasMoved(
+	ctx context.Context, t *catalog.Table, condition filter.Expr, listed []catalog.Partition,
+) (bool, error) {
+	if unchanged, err := s.catalog.Unchanged(ctx, t); !unchanged {
+		return true, err
+	}
+	now, err := s.partitions(ctx, t, condition)
+	return !slices.EqualFunc(listed, now, func(a, b catalog.Partition) bool {
+		return a.Storage.Location == b.Storage.Location
+	}), err
+}
+
+func (s *session) partitions(ctx context.Context, t *catalog.Table, condition filter.Expr) ([]catalog.Partition, error) {
+	if !hasPartitions(t) {
+		return nil, nil
+	}
+	var partitions []catalog.Partition
+	for p, err := range s.catalog.Partitions(ctx, t, catalog.Selection{Filter: condition}) {
+		if errors.Is(err, catalog.ErrInvalid) && condition != nil { // a constant that no key could hold
+			return s.partitions(ctx, t, nil)
+		} else if err != nil {
+			return nil, err
+		}
+		partitions = append(partitions, p)
+	}
+	return partitions, nil
+}

@@ -1,0 +1,140 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tarn/internal/catalog"
+	"tarn/internal/query/pgcatalog"
+	"tarn/internal/query/scan"
+	"tarn/internal/schema"
+)
+
+// listing is what a session can see: the catalog's tables and SQL's own
+// objects together. It implements pgcatalog.Source.
+type listing struct{ *session }
+
+func (l listing) Databases(ctx context.Context) ([]string, error) {
+	shared, err := l.catalog.Databases(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own, err := l.containers(ctx)
+	var names []string
+	for _, db := range shared {
+		names = append(names, db.Name)
+	}
+	for name := range own {
+		names = append(names, name.Database)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func (l listing) Schemas(ctx context.Context, database string) ([]string, error) {
+	own, err := l.containers(ctx)
+	names := []string{sharedSchema}
+	for name := range own {
+		if name.Database == database && name.Schema != "" {
+			names = append(names, name.Schema)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+func (l listing) objectsIn(ctx context.Context, database string) (objects, error) {
+	return l.ownObjects(ctx, " WHERE database_name = ?", database)
+}
+
+func (l listing) Tables(ctx context.Context, database string) ([]pgcatalog.Table, error) {
+	shared, err := l.catalog.Tables(ctx, database)
+	if err != nil && !errors.Is(err, catalog.ErrNotFound) {
+		return nil, err
+	}
+	var tables []pgcatalog.Table
+	for _, t := range shared {
+		tables = append(tables, pgcatalog.Table{Schema: sharedSchema, Name: t.Name.Name, View: t.Type == catalog.VirtualView})
+	}
+	own, err := l.objectsIn(ctx, database)
+	for _, name := range own.within(Name{Database: database}) {
+		if name.Object != "" {
+			tables = append(tables, pgcatalog.Table{Schema: name.Schema, Name: name.Object, View: own[name].View != nil})
+		}
+	}
+	return tables, err
+}
+
+func (l listing) Describe(
+	ctx context.Context, database string, tables []pgcatalog.Table,
+) ([]pgcatalog.Description, error) {
+	own, err := l.objectsIn(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	var descriptions []pgcatalog.Description
+	var sharedNames []string
+	for _, t := range tables {
+		name := Name{database, t.Schema, t.Name}
+		switch o := own[name]; {
+		case t.Schema == sharedSchema:
+			sharedNames = append(sharedNames, t.Name)
+		case o != nil && o.View != nil:
+			descriptions = append(descriptions, l.describeView(ctx, o.relation(name)))
+		case o != nil:
+			descriptions = append(descriptions, describeTable(t.Schema, o.relation(name).table))
+		}
+	}
+	shared, err := l.catalog.TablesByName(ctx, database, sharedNames)
+	if err != nil && !errors.Is(err, catalog.ErrNotFound) {
+		return nil, err
+	}
+	for _, t := range shared {
+		descriptions = append(descriptions, describeTable(sharedSchema, t))
+	}
+	return descriptions, ctx.Err()
+}
+
+func describeTable(schemaName string, t *catalog.Table) pgcatalog.Description {
+	d := pgcatalog.Description{
+		Table:   pgcatalog.Table{Schema: schemaName, Name: t.Name.Name, View: t.IsView()},
+		Comment: t.Parameters["comment"], Definition: t.ViewOriginalText,
+	}
+	source, err := scan.Describe(t)
+	if unserved, ok := errors.AsType[*scan.UnservedError](err); ok {
+		d.Unavailable = unserved.Reason
+		d.Columns, _ = t.Schema() // if it cannot be read, the table is listed without columns
+	} else {
+		d.Columns = source.Columns
+	}
+	return d
+}
+
+func (l listing) describeView(ctx context.Context, r *relation) pgcatalog.Description {
+	d := pgcatalog.Description{
+		Table: pgcatalog.Table{Schema: r.name.Schema, Name: r.name.Object, View: true}, Definition: r.view.SQL,
+	}
+	columns, err := l.viewColumns(ctx, r)
+	if err != nil {
+		d.Unavailable = err.Error()
+	}
+	for _, c := range columns {
+		d.Columns = append(d.Columns, schema.Field{Name: c.Name, Type: c.Type})
+	}
+	return d
+}
+
+// emptyListing gives the system relations their columns and no rows. Describing
+// a query needs no more, and a view of information_schema would never finish describing itself.
+type emptyListing struct{}
+
+func (emptyListing) Databases(context.Context) ([]string, error) { return nil, nil }
+
+func (emptyListing) Schemas(context.Context, string) ([]string, error) { return nil, nil }
+
+func (emptyListing) Tables(context.Context, string) ([]pgcatalog.Table, error) { return nil, nil }
+
+func (emptyListing) Describe(context.Context, string, []pgcatalog.Table) ([]pgcatalog.Description, error) {
+	return nil, nil
+}

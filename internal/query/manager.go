@@ -1,0 +1,58 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/query/scan"
+	"tarn/internal/state"
+	"tarn/internal/storage"
+)
+
+// DefaultDatabase is the database of a session that names none.
+const DefaultDatabase = "default"
+
+// Config is what a Manager is built on.
+type Config struct {
+	Catalog *catalog.Catalog
+	Storage storage.Provider
+	State   *state.DB
+	Engine  Engine
+}
+
+// Manager opens sessions. It is safe for concurrent use.
+type Manager struct {
+	catalog *catalog.Catalog
+	storage storage.Provider
+	engine  Engine
+	objects objectStore
+	scans   *scan.Planner
+}
+
+// New returns a Manager, which takes over the engine.
+func New(cfg Config) *Manager {
+	return &Manager{
+		catalog: cfg.Catalog, storage: cfg.Storage, engine: cfg.Engine,
+		objects: objectStore{cfg.State}, scans: scan.NewPlanner(),
+	}
+}
+
+// OpenSession starts a session for who. Like a session's, its errors are of type *Error.
+func (m *Manager) OpenSession(ctx context.Context, who auth.Principal, options SessionOptions) (Session, error) {
+	s := &session{Manager: m, who: who, database: strings.ToLower(cmp.Or(options.Database, DefaultDatabase))}
+	err := s.checkDatabase(ctx, s.database)
+	if err == nil {
+		s.initial, err = s.initialSettings(ctx, options.Settings)
+	}
+	if err != nil {
+		return nil, sqlError(ctx, err)
+	}
+	s.settings = s.initial
+	return s, nil
+}
+
+// Close stops the engine, and with it the queries that still run.
+func (m *Manager) Close() error { return m.engine.Close() }

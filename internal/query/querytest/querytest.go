@@ -1,0 +1,65 @@
+// Package querytest gives tests a real SQL engine over a catalog in a temporary
+// directory. The test binary is the worker, so its TestMain must call duckdb.RunIfWorker.
+package querytest
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"testing"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog/catalogtest"
+	"tarn/internal/query"
+	"tarn/internal/query/duckdb"
+)
+
+// Env is a catalog, and SQL over it.
+type Env struct {
+	*catalogtest.Env
+	Pool    *duckdb.Pool
+	Manager *query.Manager
+}
+
+// New returns SQL over an empty catalog. Both live as long as the test.
+func New(t testing.TB) *Env { return Over(t, catalogtest.New(t)) }
+
+// Over returns SQL over a catalog.
+func Over(t testing.TB, env *catalogtest.Env) *Env {
+	t.Helper()
+	pool, err := duckdb.NewPool(duckdb.Options{
+		Scratch: t.TempDir(), Private: []string{env.StateDir}, Lake: []string{env.Warehouse.Path()},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	manager := query.New(query.Config{Catalog: env.Catalog, Storage: env.Storage, State: env.State, Engine: pool})
+	t.Cleanup(func() { _ = manager.Close() })
+	return &Env{Env: env, Pool: pool, Manager: manager}
+}
+
+// Session opens the owner's session on a database.
+func (e *Env) Session(t testing.TB, database string) query.Session {
+	t.Helper()
+	session, err := e.Manager.OpenSession(t.Context(), auth.Owner, query.SessionOptions{Database: database})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+// Collect reads and closes a result.
+func Collect(rows query.Rows) ([][]any, error) {
+	defer rows.Close()
+	var all [][]any
+	for {
+		row, err := rows.Next()
+		if errors.Is(err, io.EOF) {
+			return all, nil
+		} else if err != nil {
+			return all, err
+		}
+		all = append(all, slices.Clone(row))
+	}
+}

@@ -1,0 +1,117 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+
+	"tarn/internal/auth"
+	"tarn/internal/schema"
+)
+
+// session implements Session. It holds nothing in the engine, so it outlives any worker.
+type session struct {
+	*Manager
+	who      auth.Principal
+	database string
+	// settings is replaced, never changed. RESET goes back to initial.
+	settings, initial settings
+	transaction       *transaction // nil outside one
+}
+
+func (s *session) Prepare(ctx context.Context, sql string, hints []schema.Type) (*Statement, error) {
+	parsed, err := s.admit(sql)
+	if err != nil {
+		return nil, s.failure(ctx, err)
+	}
+	statement, err := parsed.describe(ctx, s, hints)
+	if err != nil {
+		return nil, s.failure(ctx, err)
+	}
+	return statement, nil
+}
+
+func (s *session) Execute(ctx context.Context, sql string, hints []schema.Type, args []any) (Rows, error) {
+	parsed, err := s.admit(sql)
+	if err != nil {
+		return nil, s.failure(ctx, err)
+	}
+	cancel := func() {}
+	if timeout := s.settings.timeout(); timeout > 0 {
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
+	}
+	rows, err := parsed.execute(ctx, s, hints, args)
+	if err != nil {
+		defer cancel()
+		return nil, s.failure(ctx, err)
+	}
+	return &sessionRows{Rows: rows, fail: func(err error) error { return s.failure(ctx, err) }, cancel: cancel}, nil
+}
+
+// admit parses a statement, and refuses it if a failed transaction has to end first.
+func (s *session) admit(sql string) (statement, error) {
+	parsed, err := parseStatement(sql)
+	if err != nil {
+		return nil, err
+	}
+	if c, ok := parsed.(*command); s.Transaction() == FailedTransaction && (!ok || !c.endsFailure) {
+		return nil, Errorf(InFailedTransaction,
+			"current transaction is aborted, commands ignored until end of transaction block")
+	}
+	return parsed, nil
+}
+
+// failure fails the open transaction, and gives err its SQLSTATE.
+func (s *session) failure(ctx context.Context, err error) error {
+	s.Fail()
+	return sqlError(ctx, err)
+}
+
+func (s *session) Settings() map[string]string {
+	all := maps.Clone(s.settings)
+	all[sessionAuthorization] = s.who.Name
+	return all
+}
+
+func (s *session) Transaction() TransactionState {
+	switch {
+	case s.transaction == nil:
+		return Idle
+	case s.transaction.failed:
+		return FailedTransaction
+	default:
+		return InTransaction
+	}
+}
+
+func (s *session) Fail() {
+	if s.transaction != nil {
+		s.transaction.failed = true
+	}
+}
+
+func (s *session) Close() error {
+	s.rollback()
+	return nil
+}
+
+// sessionRows reports to its session a failure that comes after the first row.
+type sessionRows struct {
+	Rows
+	fail   func(error) error
+	cancel context.CancelFunc
+}
+
+func (r *sessionRows) Next() ([]any, error) {
+	row, err := r.Rows.Next()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, r.fail(err)
+	}
+	return row, err
+}
+
+func (r *sessionRows) Close() error {
+	defer r.cancel()
+	return r.Rows.Close()
+}

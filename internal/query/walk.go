@@ -1,0 +1,124 @@
+package query
+
+import (
+	"context"
+	"strings"
+
+	"tarn/internal/query/ast"
+)
+
+// walker points every table reference of one query at a CTE with a bound name.
+// The query's own CTEs get such names too. So if DuckDB ever saw a scope
+// differently, it would find no table, and never a file or one of its own.
+type walker struct {
+	*binder
+	namespace namespace
+	// shapeOnly is set beneath DESCRIBE, where no rows are read.
+	shapeOnly bool
+}
+
+func (w walker) walk(ctx context.Context, n ast.Node, outer *scope) error {
+	switch {
+	case n["cte_map"] != nil:
+		return w.query(ctx, n, outer.inner())
+	case n.Class() == "COLUMN_REF":
+		return outer.qualifyColumn(n)
+	case n.Class() == "STAR":
+		if err := outer.qualifyStar(n); err != nil {
+			return err
+		}
+	case n.Text("show_type") == "DESCRIBE":
+		w.shapeOnly = true
+	}
+	return n.Each(func(_ string, child ast.Node) error { return w.walk(ctx, child, outer) })
+}
+
+func (w walker) query(ctx context.Context, n ast.Node, s *scope) error {
+	for _, cte := range n.Child("cte_map").Children("map") {
+		name := cte.Text("key")
+		bound := w.newName(name)
+		body := cte.Child("value").Child("query_node")
+		if body.Type() == "RECURSIVE_CTE_NODE" {
+			body["bound_name"] = bound
+		}
+		if err := w.walk(ctx, cte.Child("value"), s); err != nil {
+			return err
+		}
+		cte["key"], s.ctes[strings.ToLower(name)] = bound, bound
+	}
+	if err := w.from(ctx, n.Child("from_table"), s); err != nil {
+		return err
+	}
+	recursive := s
+	if bound := n.Text("bound_name"); bound != "" { // only the right side of its UNION sees a recursive CTE
+		recursive = s.inner()
+		recursive.ctes[strings.ToLower(n.Text("cte_name"))] = bound
+		n["cte_name"] = bound
+		delete(n, "bound_name")
+	}
+	return n.Each(func(key string, child ast.Node) error {
+		switch key {
+		case "cte_map":
+			return nil
+		case "right":
+			return w.walk(ctx, child, recursive)
+		default:
+			return w.walk(ctx, child, s)
+		}
+	})
+}
+
+// nestedTables gives the keys under which a table reference holds others.
+var nestedTables = map[string][]string{"JOIN": {"left", "right"}, "PIVOT": {"source"}}
+
+// from binds the tables of a FROM clause, and adds them to the scope.
+func (w walker) from(ctx context.Context, n ast.Node, s *scope) error {
+	item := &fromItem{node: n}
+	for _, key := range nestedTables[n.Type()] {
+		if err := w.from(ctx, n.Child(key), s); err != nil {
+			return err
+		}
+	}
+	if n.Type() == "BASE_TABLE" {
+		if err := w.table(ctx, item, s); err != nil {
+			return err
+		}
+	}
+	if item.alias = n.Text("alias"); item.alias != "" {
+		s.items = append(s.items, item)
+	}
+	return nil
+}
+
+func (w walker) table(ctx context.Context, item *fromItem, s *scope) error {
+	n, path := item.node, item.node.Path()
+	if n.Child("at_clause") != nil {
+		return Errorf(FeatureNotSupported, "%s has no versions to choose with AT", strings.Join(path, "."))
+	}
+	written := path[len(path)-1]
+	bound, isCTE := s.cte(written)
+	var name Name
+	switch {
+	case isCTE && len(path) == 1:
+		n.Rename(bound)
+	case isCTE && len(path) == 2 && strings.EqualFold(path[0], recurringSchema):
+		n["table_name"], n["qualified_name"] = bound, ast.Node{"path": ast.List(recurringSchema, bound)}
+	default:
+		r, err := w.session.resolve(ctx, w.namespace, path)
+		if err != nil {
+			return err
+		}
+		if bound, err = w.bindRelation(ctx, r, w.shapeOnly); err != nil {
+			return err
+		}
+		n.Rename(bound)
+		name = r.name
+	}
+	if n.Text("alias") == "" {
+		n["alias"], item.name = written, name
+	}
+	return nil
+}
+
+// recurringSchema qualifies a recursive CTE to mean all its rows so far.
+const recurringSchema = "recurring"
