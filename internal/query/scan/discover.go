@@ -102,9 +102,13 @@ func PartitionFiles(root storage.Location, files []storage.Object) (*Discovery, 
 		positions[dir] = len(d.Partitions)
 		d.Partitions = append(d.Partitions, DiscoveredPartition{values, dir, []storage.Object{file}})
 	}
-	if d.Keys != nil {
-		d.Skipped = append(d.Skipped, direct...)
-	} else if len(direct) > 0 {
+	switch {
+	case d.Keys != nil && len(d.Skipped) > 0:
+		return nil, fmt.Errorf("the directory %s is not named key=value, as %s is; move one of them away",
+			d.Skipped[0].Location.Parent(), d.Partitions[0].Location)
+	case d.Keys != nil:
+		d.Skipped = direct
+	case len(direct) > 0:
 		d.Partitions = []DiscoveredPartition{{Location: root, Files: direct}}
 	}
 	return d, nil

@@ -68,13 +68,9 @@ func (c *footerCache) get(ctx context.Context, fsys storage.FS, o storage.Object
 	if ok {
 		return f, nil
 	}
-	file, err := fsys.Open(ctx, o.Location)
+	f, _, err := readFooter(ctx, fsys, o.Location)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	if f, err = readFooter(ctx, file); err != nil {
-		return nil, &FileError{o.Location, fmt.Errorf("%w; replace it, or move it out of the table", err)}
 	}
 	return c.put(key, f), nil
 }
@@ -96,34 +92,51 @@ func (c *footerCache) put(key fileVersion, f *footer) *footer {
 	return c.files[key]
 }
 
-func readFooter(ctx context.Context, file storage.File) (*footer, error) {
+// readFooter also returns the properties that the file's writer recorded.
+func readFooter(ctx context.Context, fsys storage.FS, l storage.Location) (*footer, []parquet.KeyValue, error) {
+	file, err := fsys.Open(ctx, l)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
 	data, err := footerBytes(file)
 	if err != nil {
-		return nil, err
+		return nil, nil, &FileError{l, fmt.Errorf("%w; %s", err, badFileAdvice)}
 	}
+	columns, properties, err := decodeFooter(ctx, data)
+	if err != nil {
+		return nil, nil, &FileError{l, fmt.Errorf("its Parquet footer is corrupt (%w); %s", err, badFileAdvice)}
+	}
+	f := &footer{
+		columns: columns,
+		dates:   writerCalendar(properties, "org.apache.spark.legacyDateTime", 3, 0),
+		int96:   writerCalendar(properties, "org.apache.spark.legacyINT96", 3, 1),
+	}
+	var shape strings.Builder
+	fmt.Fprint(&shape, f.dates, f.int96)
+	writeShape(&shape, columns)
+	f.shape = shape.String()
+	return f, properties, nil
+}
+
+const badFileAdvice = "replace it, or move it out of the table"
+
+func decodeFooter(ctx context.Context, data []byte) ([]node, []parquet.KeyValue, error) {
 	// The decoder allocates whatever length a list claims, so first see that the items are there.
 	walker := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}, nil)
+	if err := walker.Skip(ctx, thrift.STRUCT); err != nil {
+		return nil, nil, err
+	}
 	var meta struct {
 		Schema     []parquet.SchemaElement `thrift:"2,required"`
 		Properties []parquet.KeyValue      `thrift:"5,optional"`
 	}
-	if err = walker.Skip(ctx, thrift.STRUCT); err == nil {
-		err = parquetthrift.NewDecoder(new(parquetthrift.CompactProtocol).NewReaderFromBytes(data)).Decode(&meta)
+	reader := new(parquetthrift.CompactProtocol).NewReaderFromBytes(data)
+	if err := parquetthrift.NewDecoder(reader).Decode(&meta); err != nil {
+		return nil, nil, err
 	}
-	f := &footer{}
-	if err == nil {
-		f.columns, err = parseColumns(meta.Schema)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("its Parquet footer is corrupt: %w", err)
-	}
-	f.dates = writerCalendar(meta.Properties, "org.apache.spark.legacyDateTime", 3, 0)
-	f.int96 = writerCalendar(meta.Properties, "org.apache.spark.legacyINT96", 3, 1)
-	var shape strings.Builder
-	fmt.Fprint(&shape, f.dates, f.int96)
-	writeShape(&shape, f.columns)
-	f.shape = shape.String()
-	return f, nil
+	columns, err := parseColumns(meta.Schema)
+	return columns, meta.Properties, err
 }
 
 func footerBytes(file storage.File) ([]byte, error) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	_ "github.com/duckdb/duckdb-go/v2"
+	"github.com/duckdb/duckdb-go/v2"
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/scan"
@@ -64,9 +64,29 @@ func (e *engine) query(t testing.TB, query string) (names []string, rows [][]any
 		if err := result.Scan(targets...); err != nil {
 			return nil, nil, err
 		}
-		rows = append(rows, row)
+		rows = append(rows, withPlainMaps(row).([]any))
 	}
 	return names, rows, result.Err()
+}
+
+func withPlainMaps(value any) any {
+	switch v := value.(type) {
+	case []any:
+		for i := range v {
+			v[i] = withPlainMaps(v[i])
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = withPlainMaps(v[name])
+		}
+	case duckdb.OrderedMap:
+		plain := map[string]any{}
+		for i, key := range v.Keys() {
+			plain[fmt.Sprint(key)] = withPlainMaps(v.Values()[i])
+		}
+		return plain
+	}
+	return value
 }
 
 func wantError(t testing.TB, err error, texts ...string) {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,14 +30,18 @@ func newParquetFormat(options map[string]string) *parquetFormat {
 func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan, error) {
 	paths := make([]string, len(files))
 	for i, f := range files {
-		paths[i] = QuoteString(globEscaper.Replace(f.path))
+		pattern := globEscaper.Replace(f.path)
+		if pattern != f.path && strings.Contains(pattern, `\`) { // in a pattern, DuckDB takes it for a "/"
+			return fileScan{}, &FileError{f.Location, errors.New(`its path has both "\" and one of "*?["; rename it`)}
+		}
+		paths[i] = QuoteString(pattern)
 	}
 	stored := files[0].footer
 	c := converter{dates: stored.dates, int96: stored.int96, example: files[0].Location.String()}
 	if c.dates == unknownCalendar {
 		c.dates, c.int96 = p.dates, p.int96
 	}
-	exprs, err := c.members("f", stored.columns, columns)
+	exprs, err := c.members(stored.columns, columns, func(name string) string { return "f." + QuoteIdent(name) })
 	if err != nil {
 		return fileScan{}, &FileError{files[0].Location, err}
 	}
@@ -58,8 +63,8 @@ type converter struct {
 	depth        int    // of lambdas, to name their parameters
 }
 
-// members returns an expression for each wanted member of the row or struct parent.
-func (c converter) members(parent string, stored []node, wanted []schema.Field) ([]string, error) {
+// members returns an expression for each wanted member of a row or struct. access reaches a stored one.
+func (c converter) members(stored []node, wanted []schema.Field, access func(name string) string) ([]string, error) {
 	byName := make(map[string][]node, len(stored))
 	for _, n := range stored {
 		folded := strings.ToLower(n.name)
@@ -72,7 +77,7 @@ func (c converter) members(parent string, stored []node, wanted []schema.Field) 
 		case 0:
 			exprs[i], err = defaultLiteral(f)
 		case 1:
-			exprs[i], err = c.convert(c.member(parent, matches[0].name), matches[0], f.Type)
+			exprs[i], err = c.convert(access(matches[0].name), matches[0], f.Type)
 		default:
 			err = fmt.Errorf("the file has both %q and %q", matches[0].name, matches[1].name)
 		}
@@ -83,10 +88,7 @@ func (c converter) members(parent string, stored []node, wanted []schema.Field) 
 	return exprs, nil
 }
 
-func (c converter) member(parent, name string) string {
-	if parent == "f" {
-		return "f." + QuoteIdent(name)
-	}
+func member(parent, name string) string {
 	return "struct_extract(" + parent + ", " + QuoteString(name) + ")"
 }
 
@@ -109,7 +111,7 @@ func (c converter) convert(expr string, n node, t schema.Type) (string, error) {
 		}
 		return fmt.Sprintf("list_transform(%s, lambda %s: %s)", expr, item, elem), nil
 	}
-	storedKey, storedValue := c.member(item, "key"), c.member(item, "value")
+	storedKey, storedValue := member(item, "key"), member(item, "value")
 	key, err := c.convert(storedKey, n.children[0], *t.Key)
 	if err != nil {
 		return "", err
@@ -123,19 +125,28 @@ func (c converter) convert(expr string, n node, t schema.Type) (string, error) {
 }
 
 func (c converter) convertStruct(expr string, n node, t schema.Type) (string, error) {
-	members, err := c.members(expr, n.children, t.Fields)
+	members, err := c.members(n.children, t.Fields, func(name string) string {
+		if n.bare {
+			return expr
+		}
+		return member(expr, name)
+	})
 	if err != nil {
 		return "", err
 	}
 	same := len(n.children) == len(t.Fields)
 	for i, f := range t.Fields {
-		same = same && n.children[i].name == f.Name && members[i] == c.member(expr, f.Name)
+		same = same && n.children[i].name == f.Name && members[i] == member(expr, f.Name)
 		members[i] = QuoteIdent(f.Name) + " := " + members[i]
 	}
-	if same {
+	switch packed := "struct_pack(" + strings.Join(members, ", ") + ")"; {
+	case n.bare:
+		return packed, nil
+	case same:
 		return expr, nil
+	default:
+		return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN %s END", expr, packed), nil
 	}
-	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", expr, strings.Join(members, ", ")), nil
 }
 
 // guardCalendar makes a value fail if the old calendar and the new disagree
@@ -147,7 +158,7 @@ func (c converter) guardCalendar(expr string, n node) string {
 		limit = "DATE '1582-10-15'"
 	case n.kind == schema.Timestamp && c.dates == hybridJulian:
 		limit = "TIMESTAMPTZ '1900-01-01 00:00:00+00'"
-	case n.kind == kindInt96 && c.int96 == hybridJulian:
+	case n.kind == kindInt96 && c.int96 == hybridJulian, n.kind == kindOldTimestamp && c.dates == hybridJulian:
 		limit = "TIMESTAMP '1900-01-01'"
 	default:
 		return expr
@@ -165,7 +176,7 @@ var widenings = map[schema.Kind][]schema.Kind{
 	schema.BigInt:       {schema.TinyInt, schema.SmallInt, schema.Int, kindUint8, kindUint16, kindUint32},
 	schema.Double:       {schema.TinyInt, schema.SmallInt, schema.Int, kindUint8, kindUint16, schema.Float},
 	schema.String:       {kindJSON},
-	schema.TimestampNTZ: {schema.Date, kindInt96},
+	schema.TimestampNTZ: {schema.Date, kindInt96, kindOldTimestamp},
 }
 
 func convertScalar(expr string, n node, t schema.Type) (string, error) {
@@ -190,7 +201,7 @@ func convertScalar(expr string, n node, t schema.Type) (string, error) {
 func reinterpretation(stored schema.Kind, t schema.Type) string {
 	inMonths := t.Kind == schema.Interval && (strings.HasPrefix(t.Units, "year") || t.Units == "month")
 	switch {
-	case t.Kind == schema.Timestamp && (stored == kindInt96 || stored == schema.TimestampNTZ):
+	case t.Kind == schema.Timestamp && (stored == kindInt96 || stored == kindOldTimestamp || stored == schema.TimestampNTZ):
 		return "make_timestamptz(epoch_us(%s))" // a cast would apply the session's time zone
 	case t.Kind == schema.TimestampNTZ && stored == schema.Timestamp:
 		return "make_timestamp(epoch_us(%s))"

@@ -19,6 +19,8 @@ type node struct {
 	precision, scale int
 	// children are a struct's members, an array's element, or a map's key and value.
 	children []node
+	// bare marks a repeated struct of one member, which DuckDB presents as that member alone.
+	bare bool
 }
 
 // The kinds of Parquet column that are not Spark's.
@@ -28,8 +30,10 @@ const (
 	kindUint32 schema.Kind = "uint32"
 	kindUint64 schema.Kind = "uint64"
 	kindInt96  schema.Kind = "int96"
-	kindJSON   schema.Kind = "json"
-	kindNanos  schema.Kind = "timestamp in nanoseconds"
+	// kindOldTimestamp has no logical type. It is an instant, though DuckDB shows it as a wall clock.
+	kindOldTimestamp schema.Kind = "int64 timestamp"
+	kindJSON         schema.Kind = "json"
+	kindNanos        schema.Kind = "timestamp in nanoseconds"
 )
 
 func (n node) String() string {
@@ -41,7 +45,7 @@ func (n node) String() string {
 
 func writeShape(out *strings.Builder, nodes []node) {
 	for _, n := range nodes {
-		fmt.Fprintf(out, "%q%s<", n.name, n)
+		fmt.Fprintf(out, "%q%s %t<", n.name, n, n.bare)
 		writeShape(out, n.children)
 		out.WriteByte('>')
 	}
@@ -115,7 +119,7 @@ func (e element) value() node {
 		(isMap || e.converted(deprecated.Map) || e.converted(deprecated.MapKeyValue)):
 		return node{kind: schema.Map, children: inner.members()}
 	default:
-		return node{kind: schema.Struct, children: e.members()}
+		return node{kind: schema.Struct, children: e.members(), bare: e.repeated() && len(e.children) == 1}
 	}
 }
 
@@ -128,7 +132,7 @@ var physicalKinds = map[parquet.Type]schema.Kind{
 var convertedKinds = map[deprecated.ConvertedType]schema.Kind{
 	deprecated.UTF8: schema.String, deprecated.Enum: schema.String, deprecated.Json: kindJSON,
 	deprecated.Decimal: schema.Decimal, deprecated.Date: schema.Date, deprecated.TimeMicros: schema.Time,
-	deprecated.TimestampMillis: schema.TimestampNTZ, deprecated.TimestampMicros: schema.TimestampNTZ,
+	deprecated.TimestampMillis: kindOldTimestamp, deprecated.TimestampMicros: kindOldTimestamp,
 	deprecated.Int8: schema.TinyInt, deprecated.Int16: schema.SmallInt,
 	deprecated.Int32: schema.Int, deprecated.Int64: schema.BigInt,
 	deprecated.Uint8: kindUint8, deprecated.Uint16: kindUint16,

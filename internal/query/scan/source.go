@@ -104,7 +104,8 @@ func checkFormat(kind catalog.Format) error {
 
 func (s *Source) checkColumns() error {
 	if len(s.dataColumns()) == 0 {
-		return errors.New("its entry lists no data columns; create the table again with its columns")
+		return errors.New("its entry lists no data columns, which Spark then infers on each read; " +
+			"name its location again with tarn table register")
 	}
 	if err := checkType(schema.StructOf(s.Columns...)); err != nil {
 		return err

@@ -31,7 +31,7 @@ func ReadExpected(t testing.TB, path string) Expected {
 }
 
 // Check compares a result with Spark's, in any order of rows. Its values may be
-// as DuckDB's driver or pgx gives them, with JSON decoded by DecodeJSON.
+// as DuckDB's driver or pgx gives them, with maps and JSON as DecodeJSON does.
 func (e Expected) Check(t testing.TB, names []string, rows [][]any) {
 	t.Helper()
 	row := schema.StructOf()
@@ -92,10 +92,6 @@ func spell(value any, t schema.Type) string {
 				parts = append(parts, spell(key, *t.Key)+": "+spell(item, *t.Elem))
 			}
 		}
-	case orderedMap:
-		for i, key := range v.Keys() {
-			parts = append(parts, spell(key, *t.Key)+": "+spell(v.Values()[i], *t.Elem))
-		}
 	default:
 		return fmt.Sprintf("%T is no %s", value, t)
 	}
@@ -103,12 +99,6 @@ func spell(value any, t schema.Type) string {
 		slices.Sort(parts)
 	}
 	return "[" + strings.Join(parts, ", ") + "]"
-}
-
-// orderedMap is how DuckDB's driver gives a map.
-type orderedMap interface {
-	Keys() []any
-	Values() []any
 }
 
 func spellScalar(value any, t schema.Type) string {

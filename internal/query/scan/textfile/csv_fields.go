@@ -7,9 +7,9 @@ import (
 
 // dialect is how a CSV record is cut into fields. A character that is NUL is not in use.
 type dialect struct {
-	separator                   string
-	quote, escape, escapeEscape rune
-	trimLeading, trimTrailing   bool
+	separator                 string
+	quote, escape             rune
+	trimLeading, trimTrailing bool
 	// nullValue stands in for a field with nothing in it, and emptyValue for one with only its quotes.
 	nullValue, emptyValue string
 }
@@ -17,13 +17,15 @@ type dialect struct {
 // endOfText is the character after the last.
 const endOfText = -1
 
-// splitter cuts one record off the front of some text.
+// splitter cuts one record off the front of some text. No text is an error to
+// it, and what it makes of malformed quoting is what Spark was seen to.
 type splitter struct {
 	*dialect
 	newline rune // ends the record, outside quotes
 	text    string
 	pos     int
 	value   []byte // of the quoted field that is being read
+	pending rune   // a quote or escape whose meaning depends on the next character
 }
 
 // split appends the fields of the record at the front of text, and says how many
@@ -79,7 +81,7 @@ func (s *splitter) takeSpace() string {
 
 // takeRest takes everything up to the field's end, quotes included.
 func (s *splitter) takeRest() string {
-	start, stop, newline := s.pos, s.separator[0], byte(s.newline)
+	start, stop, newline := s.pos, s.separator[0], string(s.newline)[0]
 	for ; s.pos < len(s.text); s.pos++ {
 		if c := s.text[s.pos]; (c == stop || c == newline) && s.atFieldEnd() {
 			break
@@ -111,42 +113,81 @@ func (s *splitter) field() string {
 	return value
 }
 
-// quoted reads a field that starts with a quote. What a quote or an escape
-// means depends on the character after it, so each waits in pending until then.
+// quoted reads a field that starts with a quote.
 func (s *splitter) quoted() string {
 	s.take()
-	s.value = s.value[:0]
-	var pending rune
+	if s.pos == len(s.text) {
+		return string(s.quote)
+	}
+	s.value, s.pending = s.value[:0], 0
 	for {
-		if pending == s.quote && pending != 0 && (s.atFieldEnd() || s.text[s.pos] <= ' ') {
+		closing := s.pending == s.quote && s.quote != 0
+		if closing && (s.atFieldEnd() || s.text[s.pos] <= ' ') {
 			return s.afterClosingQuote()
 		}
 		switch c := s.take(); {
 		case c == endOfText:
-			return s.unclosed(pending)
-		case c == 0 || c != s.quote && c != s.escape:
-			if pending == s.quote && pending != 0 {
-				s.keep(s.quote, c)
-				return s.asUnquoted()
+			return string(s.value)
+		case s.isMark(c):
+			if stray := s.mark(c); stray {
+				s.afterStrayEscape()
 			}
-			if pending != 0 {
-				s.keep(pending)
-			}
-			s.keep(c)
-			if pending = 0; c == s.escapeEscape && s.peek() == s.escape && c != 0 {
-				s.value, pending = s.value[:len(s.value)-utf8.RuneLen(c)], c
-			}
-		case pending == 0:
-			pending = c
-		case c == s.escape && pending == s.escapeEscape, c == s.quote && pending == s.escape:
-			s.keep(c)
-			pending = 0
-		case pending == s.quote && c == s.escape:
-			s.keep(s.quote)
-			return s.afterStrayEscape()
+		case closing:
+			s.keep(s.quote, c)
+			return s.asUnquoted(s.takeRest())
 		default:
-			s.keep(pending)
-			pending = c
+			s.plain(c)
+		}
+	}
+}
+
+func (s *splitter) isMark(c rune) bool { return c != 0 && (c == s.quote || c == s.escape) }
+
+// plain keeps an ordinary character, and whatever was waiting for it.
+func (s *splitter) plain(c rune) {
+	if s.pending != 0 {
+		s.keep(s.pending)
+	}
+	s.keep(c)
+	s.pending = 0
+}
+
+// mark handles a quote or an escape. It reports an escape that follows a lone quote.
+func (s *splitter) mark(c rune) (stray bool) {
+	before := s.pending
+	s.pending = 0
+	switch {
+	case before == 0:
+		s.pending = c
+	case before == s.escape:
+		s.keep(c)
+	case c == s.escape:
+		s.keep(before, c)
+		return true
+	default: // the first of two quotes stands for itself
+		s.keep(before)
+		s.pending = c
+	}
+	return false
+}
+
+// afterStrayEscape follows Spark in losing one separator or line break for each
+// stray escape. Until then, quotes close nothing and lone escapes are dropped.
+func (s *splitter) afterStrayEscape() {
+	for strays := 1; strays > 0 && s.pos < len(s.text); {
+		if s.atFieldEnd() {
+			if strays, s.pending = strays-1, 0; s.atSeparator() {
+				s.pos += len(s.separator)
+			} else {
+				s.take()
+			}
+		} else if c := s.take(); !s.isMark(c) {
+			if s.pending == s.escape {
+				s.pending = 0
+			}
+			s.plain(c)
+		} else if s.mark(c) {
+			strays++
 		}
 	}
 }
@@ -159,18 +200,16 @@ func (s *splitter) afterClosingQuote() string {
 	}
 	s.keep(s.quote)
 	s.value = append(s.value, space...)
-	s.keep(s.take())
-	return s.asUnquoted()
+	next := s.take()
+	s.keep(next)
+	rest := s.takeRest()
+	if s.pos == len(s.text) && next != s.quote && strings.HasPrefix(rest, string(s.quote)) {
+		rest += string(s.quote) // at the very end, Spark takes that quote to be still open
+	}
+	return s.asUnquoted(rest)
 }
 
 // asUnquoted gives up on a field with a stray quote: it gets its first quote back, and ends at the next separator.
-func (s *splitter) asUnquoted() string {
-	return s.trimmed(string(s.quote) + string(s.value) + s.takeRest())
+func (s *splitter) asUnquoted(rest string) string {
+	return s.trimmed(string(s.quote) + string(s.value) + rest)
 }
-
-func (s *splitter) afterStrayEscape() string {
-	s.keep(s.escape)
-	return string(s.value) + s.takeRest()
-}
-
-func (s *splitter) unclosed(rune) string { return string(s.value) }

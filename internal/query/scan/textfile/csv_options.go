@@ -69,14 +69,11 @@ func ParseCSVOptions(options map[string]string) (*CSV, error) {
 			schema.TimestampNTZ: o.pattern("timestampNTZFormat"),
 		},
 	}
-	if c.escape != c.quote {
-		c.escapeEscape = c.escape
-	}
-	c.escapeEscape = o.char("charToEscapeQuoteEscaping", c.escapeEscape)
 	if comment := o.char("comment", 0); comment != 0 {
 		c.comment = string(comment)
 	}
 	o.only("unescapedQuoteHandling", "STOP_AT_DELIMITER")
+	o.only("charToEscapeQuoteEscaping", string(c.escape))
 	o.only("enforceSchema", "true")
 	c.decimalComma = o.german()
 	o.only("singleVariantColumn", "")

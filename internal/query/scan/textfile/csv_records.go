@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -23,7 +22,7 @@ type Records struct {
 
 	// With multiLine, a record's end is known only once it has been split.
 	in        io.Reader
-	unread    string // with each line separator as "\n"
+	unread    string // with each line break as the splitter's newline
 	held      []byte // the start of what may be a line separator
 	lineBreak string
 	drained   bool
@@ -34,16 +33,16 @@ func (c *CSV) Records(in io.Reader) *Records { return c.records(in, true, noLimi
 
 func (c *CSV) records(in io.Reader, first bool, limit int64) *Records {
 	r := &Records{CSV: c, splitter: splitter{dialect: &c.dialect, newline: '\n'}, lineBreak: c.lineSep}
+	if separator := []rune(c.lineSep); len(separator) == 1 {
+		r.splitter.newline = separator[0]
+	}
 	switch {
 	case !c.multiLine:
 		r.lines = newLineReader(in, c.lineSep, first, limit)
-		if c.lineSep != "" {
-			r.splitter.newline = utf8.MaxRune + 1
-		}
 	case c.charset != nil:
 		r.in = c.charset.NewDecoder().Reader(in)
 	default:
-		r.in = unicode.UTF8.NewDecoder().Reader(in)
+		r.in = unicode.UTF8BOM.NewDecoder().Reader(in)
 	}
 	return r
 }
@@ -78,14 +77,15 @@ func (r *Records) isComment(text string) bool {
 }
 
 func (r *Records) nextRecord() ([]string, error) {
+	newline := string(r.splitter.newline)
 	for {
-		text := strings.TrimLeft(r.unread, "\n")
+		text := strings.TrimLeft(r.unread, newline)
 		r.breaks += len(r.unread) - len(text)
 		var size int
 		var ended bool
 		skip := r.isComment(text)
 		if skip {
-			line, _, found := strings.Cut(text, "\n")
+			line, _, found := strings.Cut(text, newline)
 			size, ended = len(line), found
 		} else {
 			r.fields, size, ended = r.splitter.split(r.fields[:0], text)
@@ -100,7 +100,7 @@ func (r *Records) nextRecord() ([]string, error) {
 			return nil, io.EOF
 		default:
 			r.line = r.breaks + 1
-			r.breaks += strings.Count(text[:size], "\n")
+			r.breaks += strings.Count(text[:size], newline)
 			if r.unread = text[size:]; !skip {
 				return r.fields, nil
 			}
@@ -128,7 +128,7 @@ func (r *Records) fill() error {
 	}
 	text := string(data[:end])
 	if r.lineBreak != "" {
-		text = strings.ReplaceAll(text, r.lineBreak, "\n")
+		text = strings.ReplaceAll(text, r.lineBreak, string(r.splitter.newline))
 	}
 	r.unread, r.held = r.unread+text, bytes.Clone(data[end:])
 	return nil

@@ -171,7 +171,7 @@ func (d *hiveDecoder) arrayParser(t schema.Type, level int) (hiveParser, error) 
 }
 
 func (d *hiveDecoder) mapParser(t schema.Type, level int) (hiveParser, error) {
-	if t.Key.Kind.IsNested() {
+	if t.Key.Kind.IsNested() || t.Key.Kind == schema.Binary {
 		return nil, fmt.Errorf("the map key type %s is not supported in Hive text", t.Key)
 	}
 	parseKey, keyErr := d.parser(*t.Key, level+2)

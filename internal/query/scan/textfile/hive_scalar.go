@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"tarn/internal/query/scan/sparkvalue"
 	"tarn/internal/schema"
@@ -16,9 +17,9 @@ func (d *hiveDecoder) scalarParser(t schema.Type) (hiveParser, error) {
 	parse, prepare := sparkvalue.Strict(t), func(text string) string { return text }
 	switch {
 	case t.Kind.IsInteger():
-		prepare = dropFraction
+		prepare = func(text string) string { return dropFraction(onlyASCII(text)) }
 	case t.Kind == schema.Decimal:
-		prepare = func(text string) string { return strings.Trim(text, " ") }
+		prepare = onlyASCII
 	case t.Kind.IsText():
 		prepare = func(text string) string { return d.text(text, t.Length) }
 	case t.Kind == schema.Binary:
@@ -38,12 +39,25 @@ func (d *hiveDecoder) scalarParser(t schema.Type) (hiveParser, error) {
 	}, nil
 }
 
-// dropFraction lets an integer column take "1.9" for 1.
-func dropFraction(text string) string {
-	if whole, fraction, _ := strings.Cut(text, "."); strings.Trim(fraction, "0123456789") == "" {
-		return whole
+// onlyASCII spoils a number that has the digits of another script, which Hive does not read.
+func onlyASCII(text string) string {
+	if utf8.RuneCountInString(text) < len(text) {
+		return ""
 	}
 	return text
+}
+
+// dropFraction lets an integer column take "1.9" for 1, and ".5" for 0.
+func dropFraction(text string) string {
+	whole, fraction, _ := strings.Cut(text, ".")
+	switch {
+	case strings.Trim(fraction, "0123456789") != "":
+		return text
+	case fraction != "" && (whole == "" || whole == "-" || whole == "+"):
+		return "0"
+	default:
+		return whole
+	}
 }
 
 // text undoes escapes, and cuts the result to length characters unless that is 0.
