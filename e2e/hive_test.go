@@ -12,14 +12,15 @@ import (
 func TestHiveClients(t *testing.T) {
 	classes := t.TempDir()
 	versions := []string{"3.1.3", "4.0.1", "4.1.0"}
-	Run(t, Command("javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", classes,
-		"-cp", hiveClassPath(t, versions[0]), Path("e2e", "testdata", "HiveClientTour.java"))).OK(t)
+	compile := Command("javac", "-proc:none", "-d", classes, Path("e2e", "testdata", "HiveClientTour.java"))
+	compile.Env = append(compile.Env, "CLASSPATH="+hiveClassPath(t, versions[0]))
+	Run(t, compile).OK(t)
 
 	for _, version := range versions {
 		t.Run(version, func(t *testing.T) {
 			s := Serve(t)
-			tour := Command("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-				"-cp", classes+":"+hiveClassPath(t, version), "HiveClientTour", "thrift://"+s.ThriftAddr, s.Warehouse)
+			tour := Command("java", "-XX:TieredStopAtLevel=1", "HiveClientTour", "thrift://"+s.ThriftAddr, s.Warehouse)
+			tour.Env = append(tour.Env, "CLASSPATH="+classes+":"+hiveClassPath(t, version))
 			if out := Run(t, tour).OK(t); !strings.Contains(out, "the tour is complete") {
 				t.Errorf("the tour stopped early:\n%s", out)
 			}
@@ -36,8 +37,7 @@ func hiveClassPath(t *testing.T, version string) string {
 	}
 	jars = slices.DeleteFunc(jars, func(jar string) bool {
 		name := filepath.Base(jar)
-		return strings.HasPrefix(name, "hive-") && !strings.HasPrefix(name, "hive-storage-api") ||
-			strings.HasPrefix(name, "spark-")
+		return strings.HasPrefix(name, "hive-") || strings.HasPrefix(name, "spark-")
 	})
 	return Tool(t, "hive-"+version) + "/*:" + strings.Join(jars, ":")
 }

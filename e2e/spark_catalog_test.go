@@ -60,11 +60,11 @@ func sparkDatabases(t *testing.T, c sparkCase) {
 	c.Fails(t, "CREATE DATABASE "+c.db, "SCHEMA_ALREADY_EXISTS")
 	c.Fails(t, "DROP DATABASE default", "default")
 
-	c.SQL(t, fmt.Sprintf("CREATE DATABASE Placed COMMENT 'hello' LOCATION '%s/a b%%c'", c.outside),
+	c.SQL(t, fmt.Sprintf("CREATE DATABASE Placed COMMENT 'hello' LOCATION '%s'", c.outside),
 		"ALTER DATABASE placed SET DBPROPERTIES ('k' = 'v')")
 	c.wantDescribed(t, "DATABASE EXTENDED placed", "Comment|hello", "(k,v)")
 	c.SQL(t, "CREATE TABLE placed.t AS SELECT 1 AS n")
-	wantData(t, c.outside+"/a b%c/t")
+	wantData(t, c.outside+"/t")
 	wantLines(t, c.SQL(t, "SHOW DATABASES LIKE 'pla*|def*'"), "default", "placed")
 
 	c.Fails(t, "DROP DATABASE placed", "SCHEMA_NOT_EMPTY")
@@ -105,7 +105,7 @@ func sparkManagedTables(t *testing.T, c sparkCase) {
 
 func sparkExternalTables(t *testing.T, c sparkCase) {
 	for _, format := range []string{"parquet", "csv"} { // CSV gets a placeholder for its location
-		dir := filepath.Join(c.outside, format)
+		dir := filepath.Join(c.outside, "a b%c "+format)
 		c.SQL(t, fmt.Sprintf("CREATE TABLE e (n INT, p INT) USING %s PARTITIONED BY (p) LOCATION '%s'", format, dir),
 			"INSERT INTO e VALUES (1, 1), (2, 2)", "ALTER TABLE e RENAME TO f",
 			"ALTER TABLE f DROP PARTITION (p = 1)", "ALTER TABLE f PARTITION (p = 2) RENAME TO PARTITION (p = 3)")

@@ -69,8 +69,7 @@ func TestSparkWritesAndOthersRead(t *testing.T) {
 		wantLines(t, writer.SQL(t, "SELECT * FROM sales.orders"), orders...)
 	})
 
-	writer.Close(t)
-	second := s.Spark(t)
+	second := s.Spark(t) // in a process of its own, as the writer is still open
 	t.Run("a second Spark session reads all three", func(t *testing.T) {
 		wantLines(t, second.SQL(t, "SELECT * FROM sales.orders"), orders...)
 		wantLines(t, second.SQL(t, "SELECT * FROM sales.notes"), notes...)

@@ -38,6 +38,9 @@ func (s *Server) serveConn(socket net.Conn, session *session) {
 			}
 			return
 		}
+		if message.oneway { // only "shutdown", by which Hive's client says goodbye
+			continue
+		}
 		busy.Lock()
 		err = s.send(socket, calls.answer(s.calls, message))
 		busy.Unlock()

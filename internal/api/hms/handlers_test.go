@@ -16,9 +16,10 @@ import (
 // withTable returns a connection to a catalog that holds default.t, with partitions hr=1, hr=9 and hr=10.
 func withTable(t testing.TB) peer {
 	p := dial(t, listen(t, newServer(t)))
+	columns := []*hive.FieldSchema{{Name: "n", Type: "int"}}
 	check(t, p.CreateTable(t.Context(), &hive.Table{
 		DbName: "default", TableName: "t", TableType: "MANAGED_TABLE", Parameters: map[string]string{"snapshot": "1"},
-		Sd:            &hive.StorageDescriptor{Cols: []*hive.FieldSchema{{Name: "n", Type: "int"}}, SerdeInfo: &hive.SerDeInfo{}},
+		Sd:            &hive.StorageDescriptor{Cols: columns, SerdeInfo: &hive.SerDeInfo{}},
 		PartitionKeys: []*hive.FieldSchema{{Name: "hr", Type: "int"}},
 	}))
 	for _, name := range []string{"hr=1", "hr=9", "hr=10"} {
@@ -97,6 +98,24 @@ func TestDropPartitionsByExpression(t *testing.T) {
 	p.wantPartitions(t, "hr=1", "hr=10", "hr=9")
 	check(t, drop("hr >= 9"))
 	p.wantPartitions(t, "hr=1")
+}
+
+func TestGetPartitionsWithSpecs(t *testing.T) {
+	p := withTable(t)
+	for mode, filters := range map[hive.PartitionFilterMode][]string{
+		hive.PartitionFilterMode_BY_NAMES:  {"hr=9", "hr=8"},
+		hive.PartitionFilterMode_BY_VALUES: {"9"},
+		hive.PartitionFilterMode_BY_EXPR:   {"hr = 1 or hr = 9", "hr > 1"},
+	} {
+		reply, err := p.GetPartitionsWithSpecs(t.Context(), &hive.GetPartitionsRequest{
+			DbName: "default", TblName: "t", ProjectionSpec: &hive.GetProjectionsSpec{},
+			FilterSpec: &hive.GetPartitionsFilterSpec{FilterMode: &mode, Filters: filters},
+		})
+		check(t, err)
+		if got := reply.PartitionSpec[0].PartitionList.Partitions; len(got) != 1 || got[0].Values[0] != "9" {
+			t.Errorf("%v: got %v", mode, got)
+		}
+	}
 }
 
 func TestAddPartitionSpecs(t *testing.T) {

@@ -22,7 +22,8 @@ const (
 	firstBufferSize = 4 << 10
 	idleBufferSize  = 1 << 20
 
-	callHeader = thrift.VERSION_1 | uint32(thrift.CALL)
+	callHeader   = thrift.VERSION_1 | uint32(thrift.CALL)
+	onewayHeader = thrift.VERSION_1 | uint32(thrift.ONEWAY)
 )
 
 // header is what a reply must repeat of its call.
@@ -34,7 +35,8 @@ type header struct {
 // message is one whole call. The body is its struct of arguments.
 type message struct {
 	header
-	body []byte
+	body   []byte
+	oneway bool // the client expects no reply
 }
 
 // messageReader cuts a connection's bytes into messages. Nothing on the wire
@@ -55,7 +57,8 @@ type messageReader struct {
 // error the stream cannot be resumed; a *badMessage is the client's fault.
 func (r *messageReader) next() (message, error) {
 	r.reset()
-	if r.uint32() != callHeader && r.err == nil {
+	kind := r.uint32()
+	if kind != callHeader && kind != onewayHeader && r.err == nil {
 		return message{}, foreignProtocol(r.buf)
 	}
 	nameLength := r.length(1)
@@ -66,7 +69,7 @@ func (r *messageReader) next() (message, error) {
 	r.header = header{method, int32(r.uint32())}
 	start := r.pos
 	r.skip(thrift.STRUCT, 0)
-	return message{r.header, r.buf[start:r.pos]}, r.err
+	return message{r.header, r.buf[start:r.pos], kind == onewayHeader}, r.err
 }
 
 // reset drops the last message, and keeps whatever was sent after it.

@@ -44,8 +44,9 @@ const implicitArgs = 2
 
 // handle declares a method. The handler is a method of session that takes a
 // context and then the call's arguments in order; it may leave out trailing
-// ones that it has no use for. It returns an error, after the result if there
-// is one. The exceptions are in the order of their field ids, which count from 1.
+// ones that it has no use for, and any that are not sent are empty, so a call's
+// variants can share it. It returns an error, after the result if there is one.
+// The exceptions are in the order of their field ids, which count from 1.
 func handle(handler any, throws ...exception) method {
 	return method{reflect.ValueOf(handler), throws}
 }

@@ -65,7 +65,7 @@ func TestMethodsMatchHivesDeclarations(t *testing.T) {
 		checked++
 		signature, reply := m.handler.Type(), want.reply.Elem()
 		for i := implicitArgs; i < signature.NumIn(); i++ {
-			if arg := generatedField(want.args, i-1); arg == nil || wireType(arg) != wireType(signature.In(i)) {
+			if arg := generatedField(want.args, i-1); arg != nil && wireType(arg) != wireType(signature.In(i)) {
 				t.Errorf("%s: argument %d is %v, want %v", name, i-1, signature.In(i), arg)
 			}
 		}

@@ -2,6 +2,7 @@ package hms
 
 import (
 	"context"
+	"strings"
 
 	hive "github.com/beltran/gohive/hive_metastore"
 
@@ -16,6 +17,7 @@ var partitionFilterMethods = map[string]method{
 	"get_num_partitions_by_filter": handle((*session).countPartitionsByFilter, meta, noSuchObject),
 	"get_partitions_pspec":         handle((*session).getPartitionSpecs, noSuchObject, meta),
 	"get_part_specs_by_filter":     handle((*session).getPartitionSpecsByFilter, meta, noSuchObject),
+	"get_partitions_with_specs":    handle((*session).getPartitionsWithSpecs, meta),
 	"get_partitions_by_expr":       handle((*session).getPartitionsByExpr, meta, noSuchObject),
 	"get_partitions_spec_by_expr":  handle((*session).getPartitionSpecsByExpr, meta, noSuchObject),
 	"get_partition_names_req":      handle((*session).getPartitionNamesByExpr, meta, noSuchObject),
@@ -89,6 +91,27 @@ func (s *session) getPartitionSpecsByFilter(
 ) ([]*hive.PartitionSpec, error) {
 	found, err := s.filtered(ctx, db, table, text, int(limit))
 	return asSpecs(found), err
+}
+
+// getPartitionsWithSpecs returns whole partitions, whichever of their fields the request asks for.
+func (s *session) getPartitionsWithSpecs(
+	ctx context.Context, r *hive.GetPartitionsRequest,
+) (specs only[[]*hive.PartitionSpec], err error) {
+	var choose catalog.Selection
+	switch by := r.FilterSpec; {
+	case by == nil || by.FilterMode == nil || len(by.Filters) == 0:
+	case *by.FilterMode == hive.PartitionFilterMode_BY_NAMES:
+		choose.Names = by.Filters
+	case *by.FilterMode == hive.PartitionFilterMode_BY_VALUES:
+		choose.Spec = by.Filters
+	default:
+		if choose.Filter, err = parseFilter("(" + strings.Join(by.Filters, ") and (") + ")"); err != nil {
+			return specs, err
+		}
+	}
+	found, err := s.partitions(ctx, hivewire.DatabaseName(r.GetCatName(), r.DbName), r.TblName, choose)
+	specs.Value = asSpecs(found)
+	return specs, err
 }
 
 // getPartitionsByExpr answers an expression that it cannot read with every

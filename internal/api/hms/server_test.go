@@ -175,6 +175,12 @@ func TestUnknownFieldsAreSkipped(t *testing.T) {
 	}
 }
 
+func TestOnewayCallGetsNoReply(t *testing.T) {
+	p := dial(t, listen(t, newServer(t)))
+	p.send(t, "\x80\x01\x00\x04"+call("shutdown")[4:]+"\x00")
+	p.wantServing(t)
+}
+
 func TestShutdownAnswersTheCallUnderWay(t *testing.T) {
 	began, release := make(chan struct{}), make(chan struct{})
 	methods["slow"] = handle(func(*session, context.Context) (string, error) {

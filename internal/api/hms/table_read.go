@@ -8,6 +8,7 @@ import (
 	hive "github.com/beltran/gohive/hive_metastore"
 
 	"tarn/internal/catalog"
+	"tarn/internal/catalog/filter"
 	"tarn/internal/metastore/hive/hivewire"
 )
 
@@ -115,10 +116,19 @@ func (s *session) getTableNamesByFilter(ctx context.Context, db, text string, li
 	if err != nil {
 		return nil, err
 	}
-	tables, err := s.svc.FindTables(ctx, s.who, databaseName(db), condition)
+	names, err := s.findTables(ctx, db, condition)
 	if limit > 0 {
-		tables = tables[:min(int(limit), len(tables))]
+		names = names[:min(int(limit), len(names))]
 	}
+	return names, err
+}
+
+func (s *session) findTables(ctx context.Context, db string, condition filter.Expr) ([]string, error) {
+	// This is how Hive 4.1 spells get_tables.
+	if c, ok := condition.(filter.Comparison); ok && c.Key == "hive_filter_field_tableName__" && c.Op == filter.Like {
+		return s.getTables(ctx, db, strings.TrimPrefix(c.Values[0], "(?i)"), "")
+	}
+	tables, err := s.svc.FindTables(ctx, s.who, databaseName(db), condition)
 	return hivewire.Each(tables, func(t *catalog.Table) string { return t.Name.Name }), err
 }
 
