@@ -1,6 +1,7 @@
 package pgcatalog
 
 import (
+	"maps"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,8 @@ var typeAliases = map[string]string{
 }
 
 // identifierType is a type such as regclass, whose values are OIDs that read
-// and print as names. Here a value is the number, until it is cast to text.
+// and print as names. Here a value is the number, until it is cast to text or
+// reaches the client.
 type identifierType struct {
 	oidOf, nameOf string // templates
 }
@@ -44,16 +46,42 @@ var identifierTypes = map[string]identifierType{
 // targetOf returns the name of the type that n casts to, if it is a cast.
 func targetOf(n ast.Node) string { return strings.ToLower(n.Child("type_expr").Text("type_name")) }
 
-// castToName turns x::regclass::text into a search for the name. It runs before the inner cast is rewritten.
+// printIdentifiers shows names for the outputs of "SELECT oid::regclass".
+func (r *rewriter) printIdentifiers(query ast.Node) error {
+	for _, output := range query.Children("select_list") {
+		if _, ok := identifierTypes[targetOf(output)]; ok && output.Text("alias") == "" {
+			output["alias"] = targetOf(output)
+			if names := output.Child("child").Texts("column_names"); len(names) > 0 {
+				output["alias"] = names[len(names)-1]
+			}
+		}
+		if err := r.toName(output); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// toName turns a cast to an identifier type into a search for the name. An OID that has none prints as a number.
+func (r *rewriter) toName(n ast.Node) error {
+	identifier, ok := identifierTypes[targetOf(n)]
+	if !ok {
+		return nil
+	}
+	operand := maps.Clone(n)
+	operand["alias"] = ""
+	if err := r.walk(operand); err != nil {
+		return err
+	}
+	return r.expand(n, "coalesce("+identifier.nameOf+", $1::VARCHAR)", operand)
+}
+
+// castToName serves x::regclass::text. It runs before the inner cast is rewritten.
 func (r *rewriter) castToName(n ast.Node) error {
 	if target := targetOf(n); target != "text" && target != "varchar" && target != "name" {
 		return nil
 	}
-	inner := n.Child("child")
-	if identifier, ok := identifierTypes[targetOf(inner)]; ok {
-		return r.expand(inner, identifier.nameOf, inner)
-	}
-	return nil
+	return r.toName(n.Child("child"))
 }
 
 // cast turns 'orders'::regclass into a search for the OID. The operand may also be an OID already.

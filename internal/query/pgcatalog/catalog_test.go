@@ -82,11 +82,11 @@ func (db database) parse(query string) (ast.Node, error) {
 	if err := db.QueryRow("SELECT json_serialize_sql(?::VARCHAR)::VARCHAR", query).Scan(&text); err != nil {
 		return nil, err
 	}
-	tree, err := ast.Decode(text)
+	tree := must(ast.Decode(text))
 	if tree["error"] == true {
 		return nil, errors.New(tree.Text("error_message"))
 	}
-	return tree, err
+	return tree.Children("statements")[0].Child("node"), nil
 }
 
 // bind rewrites a query, and makes a view of each system relation that it names.
@@ -103,7 +103,8 @@ func (db database) bind(ctx context.Context, from pgcatalog.Source, query string
 			ref.Rename(view)
 		}
 	}
-	err := db.QueryRow("SELECT json_deserialize_sql(" + lex.Quote(string(must(json.Marshal(tree)))) + ")").Scan(&query)
+	text := must(json.Marshal(ast.Node{"statements": ast.List(ast.Node{"node": tree})}))
+	err := db.QueryRow("SELECT json_deserialize_sql(" + lex.Quote(string(text)) + ")").Scan(&query)
 	return query, err
 }
 
@@ -153,17 +154,21 @@ func TestQueries(t *testing.T) {
 		"SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE relname ~ '^(ice|ord)' ORDER BY 1": {
 			"All orders", "Not available in SQL: it is an Iceberg table", "NULL",
 		},
-		"SELECT oid::regclass::text, pg_table_is_visible(oid) FROM pg_class WHERE relname = 'orders' ORDER BY 1": {
+		"SELECT oid::regclass, pg_table_is_visible(oid) FROM pg_class WHERE relname = 'orders' ORDER BY 1": {
 			"orders|true", "reports.orders|false",
 		},
 		"SELECT pg_get_viewdef('reports.orders'::regclass, true), to_regclass('nothing')": {"SELECT 1|NULL"},
 		"SELECT 'int4'::regtype, to_regtype('text[]'), 1184::pg_catalog.regtype::pg_catalog.text": {
-			"23|1009|timestamp with time zone",
+			"integer|1009|timestamp with time zone",
 		},
-		"SELECT 'pg_class'::regclass, 'pg_catalog'::regnamespace, 'x'::name": {"1259|11|x"},
+		"SELECT 'pg_class'::regclass::oid, 11::regnamespace, 'x'::name": {"1259|pg_catalog|x"},
 		`SELECT 'abc' OPERATOR(pg_catalog.~) 'b' COLLATE pg_catalog.default, 1 OPERATOR(pg_catalog.=) 2,
 		 1 OPERATOR(pg_catalog.+) 2, pg_catalog.upper('a' COLLATE "C")`: {"true|false|3|A"},
-		"SELECT s FROM pg_catalog.generate_series(1, 2) s": {"1", "2"},
+		`SELECT '{1, NULL}'::int[], hex('\x00ff'::bytea), hex('\x00ff'::blob), year('0044-03-15 01:00:00 BC'::timestamp)`: {
+			"[1, NULL]|00FF|006666|-43",
+		},
+		"SELECT 2 = ANY('{1,2}'), 'c' <> ALL('{a,b}'), 3 = ANY('{1,NULL}'), 1 = ANY('{}')": {"true|true|NULL|false"},
+		"SELECT s FROM pg_catalog.generate_series(1, 2) s":                                 {"1", "2"},
 		"SELECT current_user, current_database(), current_schema, current_schemas(true), current_setting('timezone')": {
 			"ada|sales|dbo|[pg_catalog, dbo, reports]|Asia/Tokyo",
 		},
@@ -213,7 +218,7 @@ func TestListingNamesLoadsNoColumns(t *testing.T) {
 }
 
 func TestOIDsOutliveChangesToOtherTables(t *testing.T) {
-	const query = "SELECT 'orders'::regclass"
+	const query = "SELECT 'orders'::regclass::oid"
 	db, changed := open(t), sales()
 	changed.tables = slices.Delete(changed.tables, 1, 2)
 	if diff := cmp.Diff(must(db.run(t.Context(), sales(), query)), must(db.run(t.Context(), changed, query))); diff != "" {

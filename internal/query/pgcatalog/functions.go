@@ -67,6 +67,7 @@ var functions = map[string]string{
 	"quote_ident/1": `CASE WHEN regexp_full_match($1, '[a-z_][a-z0-9_]*') THEN $1
 		ELSE '"' || replace($1, '"', '""') || '"' END`,
 	"quote_literal/1":  `'''' || replace($1::VARCHAR, '''', '''''') || ''''`,
+	"array_remove/2":   "list_filter($1, lambda _element: _element IS DISTINCT FROM $2)",
 	"array_upper/2":    "nullif(len($1), 0)",
 	"array_lower/2":    "CASE WHEN len($1) > 0 THEN 1 END",
 	"pg_size_pretty/1": "format_bytes($1::BIGINT)",

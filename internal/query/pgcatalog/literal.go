@@ -80,6 +80,28 @@ func (r *rewriter) castLiteral(n ast.Node) {
 	}
 }
 
+// anyOfLiteral turns x = ANY('{1,2}') into x IN ('1', '2'), where the constants take the type of x.
+func (r *rewriter) anyOfLiteral(n ast.Node) {
+	query := n.Child("subquery").Child("node")
+	outputs := query.Children("select_list")
+	if n.Text("subquery_type") != "ANY" || n.Text("comparison_type") != "COMPARE_EQUAL" || len(outputs) != 1 ||
+		outputs[0].Function() != "unnest" || len(argumentsOf(outputs[0])) != 1 {
+		return
+	}
+	text, _ := stringOf(argumentsOf(outputs[0])[0])
+	elements, ok := ParseArray(text)
+	if !ok {
+		return
+	}
+	r.changed = true
+	if len(elements) == 0 {
+		outputs[0].Replace(ast.Call("unnest", ast.Call("list_value")))
+		return
+	}
+	operands := append([]ast.Node{n.Child("child")}, respellElements(elements, nil)...)
+	n.Replace(ast.Node{"class": "OPERATOR", "type": "COMPARE_IN", "children": ast.List(operands...)})
+}
+
 // respell returns DuckDB's expression for text of the target type, or nil if text will do.
 func respell(text string, target ast.Node) ast.Node {
 	switch name := strings.ToLower(target.Text("type_name")); {
@@ -93,13 +115,13 @@ func respell(text string, target ast.Node) ast.Node {
 		}
 	case name == "list" && len(target.Children("children")) == 1:
 		if elements, ok := ParseArray(text); ok {
-			return respellArray(elements, target.Children("children")[0])
+			return ast.Call("list_value", respellElements(elements, target.Children("children")[0])...)
 		}
 	}
 	return nil
 }
 
-func respellArray(elements []*string, elementType ast.Node) ast.Node {
+func respellElements(elements []*string, elementType ast.Node) []ast.Node {
 	values := make([]ast.Node, len(elements))
 	for i, element := range elements {
 		if element == nil {
@@ -108,7 +130,7 @@ func respellArray(elements []*string, elementType ast.Node) ast.Node {
 			values[i] = ast.String(*element)
 		}
 	}
-	return ast.Call("list_value", values...)
+	return values
 }
 
 // stringOf returns the text of a string constant.

@@ -82,7 +82,8 @@ var catalogRelations = withEmpty(emptyCatalogRelations, map[string]definition{
 		rows:    perSession(func(s *snapshot, emit func(row)) { emit(row{s.session.User, ownerOID}) }),
 	},
 	"pg_settings": {
-		columns: `name VARCHAR, setting VARCHAR, unit VARCHAR = NULL, context VARCHAR = 'user'`,
+		columns: `name VARCHAR, setting VARCHAR, unit VARCHAR = NULL, context VARCHAR = 'user',
+			vartype VARCHAR = 'string', source VARCHAR = 'session', boot_val VARCHAR = NULL`,
 		rows: perSession(func(s *snapshot, emit func(row)) {
 			for _, name := range slices.Sorted(maps.Keys(s.session.Settings)) {
 				emit(row{name, s.session.Settings[name]})

@@ -8,7 +8,7 @@ import (
 	"tarn/internal/query/ast"
 )
 
-// Parser returns the syntax tree of a query, or of a list of statements that holds one.
+// Parser returns the syntax tree of a query.
 type Parser func(sql string) (ast.Node, error)
 
 // Rewrite replaces, in place, what only PostgreSQL understands in a syntax
@@ -17,7 +17,9 @@ type Parser func(sql string) (ast.Node, error)
 // system relations, which needs no more trust than the original.
 func Rewrite(tree ast.Node, session Session, parse Parser) (changed bool, err error) {
 	r := rewriter{session: session, parse: parse}
-	err = r.walk(tree)
+	if err = r.printIdentifiers(tree); err == nil {
+		err = r.walk(tree)
+	}
 	return r.changed, err
 }
 
@@ -49,6 +51,8 @@ func (r *rewriter) walk(n ast.Node) error {
 	case "CAST":
 		r.castLiteral(n)
 		return r.cast(n)
+	case "SUBQUERY":
+		r.anyOfLiteral(n)
 	case "COLLATE":
 		if comparesBytes(n.Text("collation")) {
 			return r.expand(n, "$1", n.Child("child"))

@@ -91,8 +91,7 @@ func parseTemplate(template string, parse Parser) (ast.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("parse a catalog function: %w", err)
 	}
-	selects := tree.Find(func(n ast.Node) bool { return n.Type() == "SELECT_NODE" })
-	expr := selects[len(selects)-1].Children("select_list")[0] // the outermost comes last
+	expr := tree.Children("select_list")[0]
 	parsedTemplates.Store(template, expr)
 	return expr, nil
 }
