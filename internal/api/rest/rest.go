@@ -1,0 +1,118 @@
+// Package rest serves the REST API and its OpenAPI document.
+package rest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/query"
+	"tarn/internal/service"
+	"tarn/internal/storage"
+)
+
+const (
+	// Prefix starts the path of every route.
+	Prefix = "/api/v1"
+	// MaxBodyBytes is the largest request body.
+	MaxBodyBytes = 16 << 20
+)
+
+type api struct {
+	huma    huma.API
+	service *service.Service
+	log     *slog.Logger
+}
+
+// NewHandler returns the handler of every path below Prefix.
+func NewHandler(svc *service.Service, version string, log *slog.Logger) http.Handler {
+	config := huma.DefaultConfig("Tarn", version)
+	config.Servers = []*huma.Server{{URL: Prefix}}
+	config.DocsPath = ""                             // its page loads scripts from another host
+	config.SchemasPath, config.CreateHooks = "", nil // no "$schema" in bodies
+	config.RejectUnknownQueryParameters = true
+	mux := http.NewServeMux()
+	a := &api{huma: humago.NewWithPrefix(mux, Prefix, config), service: svc, log: log}
+
+	route(a, "GET /version", "getVersion", "Get the server's version",
+		func(context.Context, auth.Principal, *struct{}) (*reply[Version], error) {
+			return replyWith(Version{version}), nil
+		})
+	const table = "/databases/{database}/tables/{table}"
+	route(a, "GET /databases", "listDatabases", "List databases", a.listDatabases)
+	route(a, "GET /tables", "listTables", "List tables, and whether SQL serves each", a.listTables)
+	route(a, "POST /databases/{database}/tables", "registerTable", "Register files as a table", a.registerTable)
+	route(a, "GET "+table, "getTable", "Describe a table", a.getTable)
+	route(a, "DELETE "+table, "dropTable", "Drop a table, and its files if it is managed", a.dropTable)
+	route(a, "GET "+table+"/partitions", "listPartitions", "List a table's partitions", a.listPartitions)
+	route(a, "POST "+table+"/repair", "repairTable", "Match a table's partitions with its folders", a.repairTable)
+	route(a, "POST /sql", "runSQL", "Run SQL, and stream the results", a.runSQL, a.describeSQL)
+	return mux
+}
+
+// reply is a response that is only a JSON body.
+type reply[T any] struct{ Body T }
+
+func replyWith[T any](body T) *reply[T] { return &reply[T]{body} }
+
+// route adds an operation. It is the one place that names the principal and translates errors.
+func route[In, Out any](
+	a *api, pattern, id, summary string,
+	handle func(context.Context, auth.Principal, *In) (*Out, error), adjust ...func(*huma.Operation),
+) {
+	method, path, _ := strings.Cut(pattern, " ")
+	op := huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary, MaxBodyBytes: MaxBodyBytes}
+	for _, f := range adjust {
+		f(&op)
+	}
+	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
+		out, err := handle(ctx, auth.Owner, in)
+		if err != nil {
+			return nil, a.problem(ctx, err)
+		}
+		return out, nil
+	})
+}
+
+func (a *api) problem(ctx context.Context, err error) *Problem {
+	p := &Problem{ErrorModel: huma.ErrorModel{Status: status(err), Detail: err.Error()}}
+	if sqlErr, ok := errors.AsType[*query.Error](err); ok {
+		p.Status, p.SQLState, p.Hint = http.StatusBadRequest, sqlErr.Code, sqlErr.Hint
+	}
+	if p.Status == http.StatusInternalServerError && ctx.Err() == nil {
+		a.log.ErrorContext(ctx, "a REST call failed", "error", err)
+	}
+	p.Title = http.StatusText(p.Status)
+	return p
+}
+
+var statuses = []struct {
+	kind   error
+	status int
+}{
+	{service.ErrDenied, http.StatusForbidden},
+	{fs.ErrPermission, http.StatusForbidden},
+	{catalog.ErrNotFound, http.StatusNotFound},
+	{catalog.ErrExists, http.StatusConflict},
+	{catalog.ErrConflict, http.StatusConflict},
+	{catalog.ErrRefused, http.StatusConflict},
+	{catalog.ErrInvalid, http.StatusBadRequest},
+	{storage.ErrUnsupported, http.StatusBadRequest},
+}
+
+func status(err error) int {
+	for _, s := range statuses {
+		if errors.Is(err, s.kind) {
+			return s.status
+		}
+	}
+	return http.StatusInternalServerError
+}

@@ -1,0 +1,79 @@
+package rest
+
+import (
+	"context"
+	"strings"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/query/infer"
+	"tarn/internal/schema"
+	"tarn/internal/service"
+	"tarn/internal/storage"
+)
+
+type registerInput struct {
+	Database string `path:"database" doc:"Created if it is missing."`
+	Body     RegisterRequest
+}
+
+func (a *api) registerTable(ctx context.Context, who auth.Principal, in *registerInput) (*reply[Registration], error) {
+	location, err := storage.Parse(in.Body.Location)
+	if err != nil {
+		return nil, catalog.Errorf(catalog.ErrInvalid, "%v", err)
+	}
+	options := infer.Options{
+		Name:   catalog.Name{Database: in.Database, Name: in.Body.Name},
+		Format: catalog.Format(strings.ToLower(in.Body.Format)),
+		Source: in.Body.Options,
+	}
+	if in.Body.Schema != "" {
+		if options.Columns, err = schema.ParseColumns(in.Body.Schema); err != nil {
+			return nil, catalog.Errorf(catalog.ErrInvalid, "%v; a schema looks like 'id bigint, name string'", err)
+		}
+	}
+	r, err := a.service.RegisterTable(ctx, who, location, options, in.Body.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(Registration{
+		Table: describe(r.TableDetail), NumFiles: r.Files, Notes: list(r.Notes),
+		CreatedDatabase: r.CreatedDatabase, DryRun: in.Body.DryRun,
+	}), nil
+}
+
+// list makes an empty list [] in JSON, and not null.
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+type repairInput struct {
+	TablePath
+
+	Body *RepairRequest
+}
+
+func (a *api) repairTable(ctx context.Context, who auth.Principal, in *repairInput) (*reply[Repair], error) {
+	var options service.RepairOptions
+	if in.Body != nil {
+		options = service.RepairOptions{DropMissing: in.Body.DropMissing, DryRun: in.Body.DryRun}
+	}
+	r, err := a.service.RepairTable(ctx, who, in.name(), options)
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(Repair{list(r.Added), list(r.Dropped), list(r.Missing), options.DryRun}), nil
+}
+
+func (a *api) dropTable(ctx context.Context, who auth.Principal, in *TablePath) (*reply[Drop], error) {
+	dropped, err := a.service.DropTable(ctx, who, in.name(), true)
+	if err != nil {
+		return nil, err
+	}
+	out := Drop{Deleted: []string{}, Kept: []Kept{}}
+	for _, dir := range dropped.Deleted {
+		out.Deleted = append(out.Deleted, dir.String())
+	}
+	for _, kept := range dropped.Kept {
+		out.Kept = append(out.Kept, Kept{kept.Location.String(), kept.Reason})
+	}
+	return replyWith(out), nil
+}

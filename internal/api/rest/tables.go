@@ -1,0 +1,144 @@
+package rest
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/service"
+)
+
+// TablePath holds the parameters that name a table. huma sees only exported embedded types.
+type TablePath struct {
+	Database string `path:"database"`
+	Table    string `path:"table"`
+}
+
+func (p TablePath) name() catalog.Name { return catalog.Name{Database: p.Database, Name: p.Table} }
+
+// Paging holds the parameters of a listing.
+type Paging struct {
+	After string `query:"after" doc:"The 'next' of the page before."`
+	Limit int    `query:"limit" default:"500" minimum:"1" maximum:"1000"`
+}
+
+func (a *api) listDatabases(ctx context.Context, who auth.Principal, _ *struct{}) (*reply[DatabaseList], error) {
+	databases, err := a.service.Databases(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	list := DatabaseList{Databases: []Database{}}
+	for _, db := range databases {
+		list.Databases = append(list.Databases, Database{db.Name, db.Location, db.Description})
+	}
+	return replyWith(list), nil
+}
+
+type listTablesInput struct {
+	Paging
+
+	Database string `query:"database" doc:"List only this database."`
+}
+
+func (a *api) listTables(ctx context.Context, who auth.Principal, in *listTablesInput) (*reply[TablePage], error) {
+	var after catalog.Name
+	after.Database, after.Name, _ = strings.Cut(in.After, ".")
+	tables, err := a.service.ListTables(ctx, who, in.Database, after, in.Limit+1)
+	if err != nil {
+		return nil, err
+	}
+	page := TablePage{Tables: []TableSummary{}}
+	if len(tables) > in.Limit {
+		tables, page.Next = tables[:in.Limit], tables[in.Limit-1].Name.String()
+	}
+	for _, t := range tables {
+		page.Tables = append(page.Tables, summarize(t))
+	}
+	return replyWith(page), nil
+}
+
+func summarize(t service.TableInfo) TableSummary {
+	location, _ := t.Location() // a bad one is the reason why SQL does not serve t
+	s := TableSummary{
+		Database: t.Name.Database, Name: t.Name.Name, Type: TypeManaged, Format: string(t.Format()),
+		Location: location.String(), Served: t.Unserved == "", Reason: t.Unserved,
+	}
+	if t.IsView() {
+		s.Type = TypeView
+	} else if t.IsExternal() {
+		s.Type = TypeExternal
+	}
+	return s
+}
+
+func (a *api) getTable(ctx context.Context, who auth.Principal, in *TablePath) (*reply[Table], error) {
+	t, err := a.service.ShowTable(ctx, who, in.name())
+	if err != nil {
+		return nil, err
+	}
+	return replyWith(describe(t)), nil
+}
+
+func describe(t service.TableDetail) Table {
+	out := Table{
+		TableSummary: summarize(t.TableInfo), Columns: []Column{}, PartitionColumns: []string{},
+		NumPartitions: t.Partitions, Options: maps.Clone(t.Storage.SerDe.Parameters),
+		Comment: t.Parameters["comment"], Owner: t.Owner, ViewText: t.ViewOriginalText,
+	}
+	delete(out.Options, "path")
+	delete(out.Options, "serialization.format")
+	if !slices.Contains([]catalog.Format{catalog.Parquet, catalog.CSV, catalog.Text}, t.Format()) {
+		out.Options = nil // those of a source such as JDBC hold passwords
+	}
+	if t.CreateTime != 0 {
+		out.Created = time.Unix(t.CreateTime, 0).UTC()
+	}
+	fields, _ := t.Schema() // a bad one is the reason why SQL does not serve t
+	for i, f := range fields {
+		out.Columns = append(out.Columns, Column{f.Name, f.Type.String(), f.Comment})
+		if i >= len(fields)-len(t.PartitionKeys) {
+			out.PartitionColumns = append(out.PartitionColumns, f.Name)
+		}
+	}
+	return out
+}
+
+type listPartitionsInput struct {
+	TablePath
+	Paging
+}
+
+func (a *api) listPartitions(
+	ctx context.Context, who auth.Principal, in *listPartitionsInput,
+) (*reply[PartitionPage], error) {
+	t, err := a.service.Table(ctx, who, in.name())
+	if err != nil {
+		return nil, err
+	}
+	names, err := a.service.PartitionNames(ctx, who, t, catalog.Selection{})
+	if err != nil {
+		return nil, err
+	}
+	page := PartitionPage{Partitions: []Partition{}}
+	names = slices.DeleteFunc(names, func(name string) bool { return name <= in.After })
+	if len(names) > in.Limit {
+		names, page.Next = names[:in.Limit], names[in.Limit-1]
+	}
+	for p, err := range a.service.Partitions(ctx, who, t, catalog.Selection{Names: append([]string{}, names...)}) {
+		if err != nil {
+			return nil, err
+		}
+		values := make([]*string, len(p.Values))
+		for i, value := range p.Values {
+			if value != catalog.NullPartition {
+				values[i] = &value
+			}
+		}
+		page.Partitions = append(page.Partitions, Partition{t.PartitionName(p.Values), values, p.Storage.Location})
+	}
+	return replyWith(page), nil
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"tarn/internal/api/rest"
+)
+
+func newSQLCommand(g *globals) *cobra.Command {
+	var database, format string
+	cmd := &cobra.Command{
+		Use:   "sql [QUERY]",
+		Short: "Run SQL, from the argument or from standard input",
+		Example: `  tarn sql -d sales 'SELECT count(*) FROM orders'
+  tarn sql --format csv < report.sql > report.csv`,
+		Args: takes(0, 1),
+		RunE: g.withClient(func(cmd *cobra.Command, c *client, args []string) error {
+			if g.json && !cmd.Flags().Changed("format") {
+				format = "json"
+			}
+			p := newPrinter(cmd.OutOrStdout())
+			out, err := newResultWriter(p, format)
+			if err != nil {
+				return err
+			}
+			script, err := readScript(cmd.InOrStdin(), args)
+			if err != nil {
+				return err
+			}
+			_, typed := out.(*jsonWriter)
+			request := rest.SQLRequest{SQL: script, Database: database, Text: !typed}
+			events, err := c.open(cmd.Context(), http.MethodPost, "/sql", request)
+			if err != nil {
+				return err
+			}
+			defer events.Close()
+			if err := printResults(events, out, p); err != nil {
+				_ = p.flush() // the first failure is the one to report
+				return err
+			}
+			return p.flush()
+		}),
+	}
+	cmd.Flags().StringVarP(&database, "database", "d", "", "`DB` in which to find unqualified names")
+	cmd.Flags().StringVar(&format, "format", "table", "table, csv or json")
+	return cmd
+}
+
+func readScript(stdin io.Reader, args []string) (string, error) {
+	var script string
+	switch {
+	case len(args) == 1 && args[0] != "-":
+		script = args[0]
+	case isTerminal(stdin):
+		return "", usagef("give a query as the argument or on standard input; for a prompt, connect with psql")
+	default:
+		text, err := io.ReadAll(io.LimitReader(stdin, rest.MaxBodyBytes+1))
+		if err != nil {
+			return "", fmt.Errorf("read standard input: %w", err)
+		}
+		script = strings.TrimPrefix(string(text), "\ufeff")
+	}
+	switch {
+	case len(script) > rest.MaxBodyBytes:
+		return "", fmt.Errorf("the script is longer than the limit of %d MiB", rest.MaxBodyBytes>>20)
+	case !utf8.ValidString(script):
+		return "", errors.New("the script is not UTF-8 text: save it again as UTF-8")
+	case strings.TrimSpace(script) == "":
+		return "", usagef("the query is empty")
+	}
+	return script, nil
+}
+
+// printResults succeeds only if the server says that the script ran to its end.
+func printResults(events io.Reader, out resultWriter, p *printer) error {
+	decoder := json.NewDecoder(events)
+	for p.err == nil {
+		var event rest.SQLEvent
+		if err := decoder.Decode(&event); err != nil {
+			return fmt.Errorf("the results are incomplete, because the server's answer broke off: %w", err)
+		}
+		switch event.Type {
+		case rest.EventColumns:
+			out.begin(event.Columns)
+		case rest.EventRow:
+			out.row(event.Values)
+		case rest.EventComplete:
+			out.complete(event.Command)
+			p.err = p.flush()
+		case rest.EventError:
+			return problemError(event.Error)
+		case rest.EventEnd:
+			return nil
+		}
+	}
+	return p.err
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tarn/internal/api/rest"
+)
+
+func newTableCommand(g *globals) *cobra.Command {
+	return newGroup("table", "List, show, register, repair and drop tables",
+		newListCommand(g), newShowCommand(g), newRegisterCommand(g), newRepairCommand(g), newDropCommand(g))
+}
+
+// tableName is a DB.TABLE argument.
+type tableName struct{ database, table string }
+
+func parseTableName(arg string) (tableName, error) {
+	parts := strings.Split(arg, ".")
+	if len(parts) == 3 && strings.EqualFold(parts[1], "dbo") { // as SQL spells it
+		parts = slices.Delete(parts, 1, 2)
+	}
+	if len(parts) != 2 || slices.Contains(parts, "") {
+		return tableName{}, usagef("%q is not a name of the form DB.TABLE, such as sales.orders", arg)
+	}
+	return tableName{parts[0], parts[1]}, nil
+}
+
+func (n tableName) String() string { return n.database + "." + n.table }
+
+func (n tableName) collection() string { return "/databases/" + url.PathEscape(n.database) + "/tables" }
+
+func (n tableName) path() string { return n.collection() + "/" + url.PathEscape(n.table) }
+
+// withTable is withClient for a command whose first argument is DB.TABLE.
+func (g *globals) withTable(run func(*cobra.Command, *client, tableName) error) func(*cobra.Command, []string) error {
+	return g.withClient(func(cmd *cobra.Command, c *client, args []string) error {
+		name, err := parseTableName(args[0])
+		if err != nil {
+			return err
+		}
+		return run(cmd, c, name)
+	})
+}
+
+func newListCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "list [DB]",
+		Short: "List tables, and whether SQL serves each",
+		Args:  takes(0, 1),
+		RunE: g.withClient(func(cmd *cobra.Command, c *client, args []string) error {
+			tables, err := allPages(cmd.Context(), c, "/tables", url.Values{"database": args},
+				func(page rest.TablePage) ([]rest.TableSummary, string) { return page.Tables, page.Next })
+			if err != nil {
+				return err
+			}
+			return g.report(cmd, tables, func(p *printer) {
+				if len(tables) == 0 {
+					p.linef("No tables yet. Write one from Spark, or add files with 'tarn table register'.")
+					return
+				}
+				rows := [][]string{{"TABLE", "TYPE", "FORMAT", "SQL"}}
+				for _, t := range tables {
+					rows = append(rows, []string{t.Database + "." + t.Name, t.Type, t.Format, served(t)})
+				}
+				p.columns(rows)
+			})
+		}),
+	}
+}
+
+func served(t rest.TableSummary) string {
+	if t.Served {
+		return "yes"
+	}
+	return "no: " + t.Reason
+}
+
+func newShowCommand(g *globals) *cobra.Command {
+	var listPartitions bool
+	cmd := &cobra.Command{
+		Use:   "show DB.TABLE",
+		Short: "Show a table's columns, location and options",
+		Args:  takes(1, 1),
+		RunE: g.withTable(func(cmd *cobra.Command, c *client, name tableName) error {
+			var shown struct {
+				rest.Table
+
+				Partitions []rest.Partition `json:"partitions,omitzero"`
+			}
+			err := c.call(cmd.Context(), http.MethodGet, name.path(), nil, &shown.Table)
+			if err == nil && listPartitions {
+				shown.Partitions, err = allPages(cmd.Context(), c, name.path()+"/partitions", url.Values{},
+					func(page rest.PartitionPage) ([]rest.Partition, string) { return page.Partitions, page.Next })
+			}
+			if err != nil {
+				return err
+			}
+			return g.report(cmd, shown, func(p *printer) {
+				printTable(p, shown.Table)
+				printPartitions(p, shown.Partitions)
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&listPartitions, "partitions", false, "list the partitions too")
+	return cmd
+}
+
+func printTable(p *printer, t rest.Table) {
+	facts := [][]string{
+		{"Table:", t.Database + "." + t.Name},
+		{"Type:", t.Type},
+		{"Format:", t.Format},
+		{"Location:", t.Location},
+		{"Options:", optionList(t.Options)},
+		{"Comment:", t.Comment},
+		{"Owner:", t.Owner},
+		{"Query:", t.ViewText},
+	}
+	if !t.Created.IsZero() {
+		facts = append(facts, []string{"Created:", t.Created.Format(time.RFC3339)})
+	}
+	if len(t.PartitionColumns) > 0 {
+		facts = append(facts, []string{"Partitions:", strconv.Itoa(t.NumPartitions)})
+	}
+	facts = append(facts, []string{"SQL:", served(t.TableSummary)})
+	p.columns(slices.DeleteFunc(facts, func(fact []string) bool { return fact[1] == "" }))
+
+	rows := [][]string{{"COLUMN", "TYPE", ""}}
+	for _, column := range t.Columns {
+		remark := column.Comment
+		if slices.Contains(t.PartitionColumns, column.Name) {
+			remark = "(partition) " + remark
+		}
+		rows = append(rows, []string{column.Name, column.Type, remark})
+	}
+	p.linef("")
+	p.columns(rows)
+}
+
+func optionList(options map[string]string) string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(options)) {
+		value := options[key]
+		if value == "" || strings.Contains(value, " ") {
+			value = strconv.Quote(value)
+		}
+		pairs = append(pairs, key+"="+value)
+	}
+	return strings.Join(pairs, " ")
+}
+
+func printPartitions(p *printer, partitions []rest.Partition) {
+	if len(partitions) == 0 {
+		return
+	}
+	rows := [][]string{{"PARTITION", "LOCATION"}}
+	for _, partition := range partitions {
+		rows = append(rows, []string{partition.Name, partition.Location})
+	}
+	p.linef("")
+	p.columns(rows)
+}

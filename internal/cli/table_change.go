@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tarn/internal/api/rest"
+	"tarn/internal/storage"
+)
+
+const dryRunNotice = "This was a dry run: nothing has changed."
+
+func newRegisterCommand(g *globals) *cobra.Command {
+	var (
+		request rest.RegisterRequest
+		options []string
+	)
+	cmd := &cobra.Command{
+		Use:   "register DB.TABLE LOCATION",
+		Short: "Make an external table of a folder or file of Parquet or CSV",
+		Long: `Make an external table of a folder or file of Parquet or CSV, for Spark and SQL to read.
+The format, the columns, CSV options and key=value partitions are inferred and printed.
+The database is created if it is missing. The files are never changed.`,
+		Example: `  tarn table register sales.orders ./orders
+  tarn table register sales.rates rates.csv --option dateFormat=d/M/yyyy --dry-run`,
+		Args: takes(2, 2),
+		RunE: g.withTable(func(cmd *cobra.Command, c *client, name tableName) error {
+			location, err := storage.ParseArg(cmd.Flags().Arg(1)) // the server has another working directory
+			if err != nil {
+				return usageError(err.Error())
+			}
+			if request.Options, err = parseOptions(options); err != nil {
+				return err
+			}
+			request.Name, request.Location = name.table, location.String()
+			var result rest.Registration
+			if err := c.call(cmd.Context(), http.MethodPost, name.collection(), request, &result); err != nil {
+				return err
+			}
+			return g.report(cmd, result, func(p *printer) { printRegistration(p, result) })
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&request.Format, "format", "", "parquet or csv")
+	flags.StringVar(&request.Schema, "schema", "", "the columns as `DDL`, such as 'id bigint, name string'")
+	flags.StringArrayVar(&options, "option", nil, "a Spark option as `KEY=VALUE`, such as 'sep=;' (repeatable)")
+	flags.BoolVar(&request.DryRun, "dry-run", false, "print what would be registered")
+	return cmd
+}
+
+func parseOptions(pairs []string) (map[string]string, error) {
+	options := map[string]string{}
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
+		if !ok || key == "" {
+			return nil, usagef("--option %q is not of the form KEY=VALUE", pair)
+		}
+		options[key] = value
+	}
+	return options, nil
+}
+
+func printRegistration(p *printer, r rest.Registration) {
+	printTable(p, r.Table)
+	p.linef("")
+	for _, note := range r.Notes {
+		p.linef("Note: %s.", note)
+	}
+	if r.DryRun {
+		p.linef("Checked %s. %s", count(r.NumFiles, "file"), dryRunNotice)
+		return
+	}
+	if r.CreatedDatabase {
+		p.linef("Created the database %s.", r.Database)
+	}
+	p.linef("Registered %s.%s from %s.", r.Database, r.Name, count(r.NumFiles, "file"))
+}
+
+func newRepairCommand(g *globals) *cobra.Command {
+	var request rest.RepairRequest
+	cmd := &cobra.Command{
+		Use:   "repair DB.TABLE",
+		Short: "Register new partition folders, and report partitions whose folders are gone",
+		Args:  takes(1, 1),
+		RunE: g.withTable(func(cmd *cobra.Command, c *client, name tableName) error {
+			var result rest.Repair
+			if err := c.call(cmd.Context(), http.MethodPost, name.path()+"/repair", request, &result); err != nil {
+				return err
+			}
+			return g.report(cmd, result, func(p *printer) { printRepair(p, name, result) })
+		}),
+	}
+	cmd.Flags().BoolVar(&request.DropMissing, "drop-missing", false, "drop the partitions whose folders are gone")
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "print what would change")
+	return cmd
+}
+
+func printRepair(p *printer, name tableName, r rest.Repair) {
+	list := func(label string, partitions []string) {
+		for _, partition := range partitions {
+			p.linef("%-8s %s", label, partition)
+		}
+	}
+	list("added", r.Added)
+	list("dropped", r.Dropped)
+	list("missing", r.Missing)
+	p.linef("%s: %s added, %d dropped, %d missing.", name, count(len(r.Added), "partition"), len(r.Dropped), len(r.Missing))
+	if len(r.Missing) > 0 {
+		p.linef("To drop the partitions whose folders are missing, add --drop-missing.")
+	}
+	if r.DryRun {
+		p.linef(dryRunNotice)
+	}
+}
+
+func newDropCommand(g *globals) *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "drop DB.TABLE",
+		Short: "Drop a table: a managed table's files are deleted, an external table's are kept",
+		Args:  takes(1, 1),
+		RunE: g.withTable(func(cmd *cobra.Command, c *client, name tableName) error {
+			if !yes && isTerminal(cmd.InOrStdin()) {
+				if err := confirmDrop(cmd, c, name); err != nil {
+					return err
+				}
+			}
+			var result rest.Drop
+			if err := c.call(cmd.Context(), http.MethodDelete, name.path(), nil, &result); err != nil {
+				return err
+			}
+			return g.report(cmd, result, func(p *printer) {
+				p.linef("Dropped %s.", name)
+				for _, dir := range result.Deleted {
+					p.linef("Deleted the files at %s.", dir)
+				}
+				for _, kept := range result.Kept {
+					p.linef("Kept the files at %s: %s.", kept.Location, kept.Reason)
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before deleting a managed table's files")
+	return cmd
+}
+
+func confirmDrop(cmd *cobra.Command, c *client, name tableName) error {
+	var t rest.Table
+	if err := c.call(cmd.Context(), http.MethodGet, name.path(), nil, &t); err != nil {
+		return err
+	}
+	question := fmt.Sprintf("%s is a managed table. Drop it and delete its files at %s?", name, t.Location)
+	if t.Type == rest.TypeManaged && !confirm(cmd, question) {
+		return fmt.Errorf("%s was not dropped", name)
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/query/infer"
+	"tarn/internal/query/scan"
+	"tarn/internal/storage"
+)
+
+// TableInfo is an entry, and what SQL makes of it.
+type TableInfo struct {
+	*catalog.Table
+
+	// Unserved is the reason why SQL does not serve the table, or empty if it does.
+	Unserved string
+}
+
+func tableInfo(t *catalog.Table) TableInfo {
+	_, err := scan.Describe(t)
+	if unserved, ok := errors.AsType[*scan.UnservedError](err); ok {
+		return TableInfo{t, unserved.Reason}
+	}
+	return TableInfo{Table: t}
+}
+
+// TableDetail adds the number of registered partitions.
+type TableDetail struct {
+	TableInfo
+
+	Partitions int
+}
+
+// ListTables returns at most limit tables whose names follow after: those of
+// one database or, if database is empty, of all.
+func (s *Service) ListTables(
+	ctx context.Context, who auth.Principal, database string, after catalog.Name, limit int,
+) (page []TableInfo, err error) {
+	databases := make([]catalog.Database, 1)
+	if database == anyDatabase {
+		databases, err = s.Databases(ctx, who)
+	} else {
+		databases[0], err = s.Database(ctx, who, database)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, db := range databases {
+		if db.Name < after.Database || len(page) == limit {
+			continue
+		}
+		summaries, err := s.Tables(ctx, who, db.Name)
+		if err != nil {
+			return nil, err
+		}
+		for _, summary := range summaries {
+			if db.Name == after.Database && summary.Name.Name <= after.Name || len(page) == limit {
+				continue
+			}
+			if t, err := s.Table(ctx, who, summary.Name); err == nil {
+				page = append(page, tableInfo(t))
+			} else if !errors.Is(err, catalog.ErrNotFound) { // dropped just now
+				return nil, err
+			}
+		}
+	}
+	return page, nil
+}
+
+// ShowTable describes one table.
+func (s *Service) ShowTable(ctx context.Context, who auth.Principal, name catalog.Name) (TableDetail, error) {
+	t, err := s.Table(ctx, who, name)
+	if err != nil {
+		return TableDetail{}, err
+	}
+	partitions, err := s.PartitionNames(ctx, who, t, catalog.Selection{})
+	return TableDetail{tableInfo(t), len(partitions)}, err
+}
+
+// Registration is what RegisterTable found and did.
+type Registration struct {
+	TableDetail
+
+	Files           int
+	Notes           []string
+	CreatedDatabase bool
+}
+
+// RegisterTable makes an external table of the files at location, with all its
+// partitions or not at all. It creates the database if that is missing.
+func (s *Service) RegisterTable(
+	ctx context.Context, who auth.Principal, location storage.Location, options infer.Options, dryRun bool,
+) (*Registration, error) {
+	if err := s.authorize(who, write, options.Name.Database); err != nil {
+		return nil, err
+	}
+	if _, err := s.Table(ctx, who, options.Name); err == nil { // say so before reading every file
+		return nil, catalog.TableExists(options.Name)
+	}
+	fsys, err := s.storage.For(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	found, err := infer.Table(ctx, fsys, location, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Registration{Files: found.Files, Notes: found.Notes}
+	if !dryRun {
+		if found.Table, r.CreatedDatabase, err = s.createWithDatabase(ctx, who, found); err != nil {
+			return nil, err
+		}
+	}
+	r.TableDetail = TableDetail{tableInfo(found.Table), len(found.Partitions)}
+	return r, nil
+}
+
+func (s *Service) createWithDatabase(
+	ctx context.Context, who auth.Principal, found *infer.Result,
+) (t *catalog.Table, createdDatabase bool, err error) {
+	// The table is tried first, so that one which is refused leaves no database behind.
+	if t, err = s.CreateTable(ctx, who, found.Table, found.Partitions...); !errors.Is(err, catalog.ErrNotFound) {
+		return t, false, err
+	}
+	_, err = s.CreateDatabase(ctx, who, catalog.Database{Name: found.Table.Name.Database})
+	if createdDatabase = err == nil; err == nil || errors.Is(err, catalog.ErrExists) {
+		t, err = s.CreateTable(ctx, who, found.Table, found.Partitions...)
+	}
+	return t, createdDatabase, err
+}
+
+// RepairOptions say what RepairTable may change.
+type RepairOptions struct{ DropMissing, DryRun bool }
+
+// Repair lists partitions by name. Missing ones have no directory, but are still registered.
+type Repair struct{ Added, Dropped, Missing []string }
+
+// RepairTable matches a table's partitions with its directories. It never touches a file.
+func (s *Service) RepairTable(
+	ctx context.Context, who auth.Principal, name catalog.Name, options RepairOptions,
+) (r Repair, err error) {
+	if err := s.authorize(who, write, name.Database); err != nil {
+		return r, err
+	}
+	t, changes, err := s.partitionChanges(ctx, who, name)
+	if err != nil {
+		return r, err
+	}
+	if !options.DryRun && len(changes.New) > 0 {
+		if changes.New, err = s.AddPartitions(ctx, who, name, changes.New, true); err != nil {
+			return r, err
+		}
+	}
+	for _, p := range changes.New {
+		r.Added = append(r.Added, t.PartitionName(p.Values))
+	}
+	slices.Sort(r.Added)
+	for _, values := range changes.Gone {
+		r.Missing = append(r.Missing, t.PartitionName(values))
+	}
+	if options.DropMissing {
+		r.Dropped, r.Missing = r.Missing, nil
+	}
+	if !options.DryRun && len(r.Dropped) > 0 {
+		_, err = s.DropPartitions(ctx, who, name, changes.Gone, catalog.DropPartitionOptions{IfExists: true})
+	}
+	return r, err
+}
+
+func (s *Service) partitionChanges(
+	ctx context.Context, who auth.Principal, name catalog.Name,
+) (*catalog.Table, *infer.Changes, error) {
+	t, err := s.Table(ctx, who, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	registered, err := catalog.Collect(s.Partitions(ctx, who, t, catalog.Selection{}))
+	if err != nil {
+		return nil, nil, err
+	}
+	fsys, err := s.storage.For(ctx, who)
+	if err != nil {
+		return nil, nil, err
+	}
+	changes, err := infer.PartitionChanges(ctx, fsys, t, registered)
+	return t, changes, err
+}
