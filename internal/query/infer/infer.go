@@ -4,8 +4,11 @@ package infer
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"tarn/internal/catalog"
+	"tarn/internal/query/scan"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
@@ -32,10 +35,83 @@ type Result struct {
 	Notes []string
 }
 
+// inference is the state of one call of Table.
+type inference struct {
+	fsys    storage.FS
+	root    storage.Location
+	files   []storage.Object
+	options map[string]string // those given, and those inferred so far
+	notes   []string
+}
+
 // Table describes the folder or file at location. Files that it cannot
 // describe safely give an error of the kind catalog.ErrInvalid.
 func Table(ctx context.Context, fsys storage.FS, location storage.Location, options Options) (*Result, error) {
-	return nil, catalog.Errorf(catalog.ErrInvalid, "cannot infer %s", location)
+	source, err := canonicalOptions(options.Source)
+	if err != nil {
+		return nil, err
+	}
+	in := &inference{fsys: fsys, root: location, options: source}
+	layout, err := in.listFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	format, err := in.format(ctx, options.Format)
+	if err != nil {
+		return nil, err
+	}
+	columns, keys := splitKeys(options.Columns, layout)
+	switch {
+	case len(in.files) == 0 && len(columns) == 0:
+		err = invalid("%s holds no data files to infer columns from; give the format and the schema", location)
+	case len(in.files) == 0:
+	case format == catalog.CSV:
+		columns, err = in.csvColumns(ctx, columns)
+	case len(columns) == 0:
+		columns, err = in.parquetColumns(ctx, keys)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		if schema.Index(columns, key.Name) >= 0 {
+			return nil, invalid("%q is both a column of the files and a partition folder; rename one of them", key.Name)
+		}
+	}
+	result := &Result{Files: len(in.files), Notes: in.notes}
+	result.Table = catalog.NewSourceTable(
+		options.Name, format, location, slices.Concat(columns, keys), layout.Keys, in.options)
+	if len(keys) > 0 {
+		if result.Partitions, err = newPartitions(result.Table, layout.Partitions); err != nil {
+			return nil, err
+		}
+	}
+	return result, in.rehearse(ctx, result)
+}
+
+// rehearse plans a query, which checks the entry and each Parquet file as SQL will.
+func (in *inference) rehearse(ctx context.Context, result *Result) error {
+	source, err := scan.Describe(result.Table)
+	if err == nil {
+		_, err = scan.NewPlanner().Plan(ctx, in.fsys, source, result.Partitions)
+	}
+	if err != nil {
+		return invalid("%v", err)
+	}
+	return nil
+}
+
+func (in *inference) notef(format string, args ...any) {
+	in.notes = append(in.notes, fmt.Sprintf(format, args...))
+}
+
+// infer sets an option, unless the caller has. It reports whether it did.
+func (in *inference) infer(option, value string) bool {
+	_, given := in.options[option]
+	if !given {
+		in.options[option] = value
+	}
+	return !given
 }
 
 func invalid(format string, args ...any) error {
