@@ -19,8 +19,9 @@ func TestPostgresClients(t *testing.T) {
 		"INSERT INTO sales.orders VALUES (1, 9.5, 'abc', array('a b'), named_struct('name', 'Ada'), DATE '2024-02-29')",
 		"CREATE VIEW sales.recent AS SELECT id FROM sales.orders",
 	)
-	server.Psql(t, "sales", "CREATE SCHEMA reports", "CREATE VIEW reports.total AS SELECT sum(price) AS amount FROM orders").
-		OK(t)
+	server.Psql(t, "sales",
+		"CREATE SCHEMA reports", "CREATE VIEW reports.total AS SELECT sum(price) AS amount FROM orders",
+	).OK(t)
 
 	t.Run("psql", func(t *testing.T) { testPsql(t, server) })
 	t.Run("psycopg", func(t *testing.T) {

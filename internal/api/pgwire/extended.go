@@ -18,6 +18,9 @@ const (
 
 // extendedQuery serves one step of the extended protocol.
 func (c *conn) extendedQuery(ctx context.Context, message pgproto3.FrontendMessage) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	switch message := message.(type) {
 	case *pgproto3.Parse:
 		return c.parse(ctx, message)

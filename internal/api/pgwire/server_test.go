@@ -43,7 +43,9 @@ func serve(t testing.TB) *server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := &server{addr: listener.Addr().String(), manager: querytest.New(t).Manager, executing: make(chan context.Context, 1)}
+	s := &server{
+		addr: listener.Addr().String(), manager: querytest.New(t).Manager, executing: make(chan context.Context, 1),
+	}
 	s.Server = pgwire.NewServer(s, slog.New(slog.DiscardHandler))
 	served := make(chan error)
 	go func() { served <- s.Serve(listener) }()

@@ -24,6 +24,9 @@ func (c *conn) simpleQuery(ctx context.Context, script string) error {
 		c.send(&pgproto3.EmptyQueryResponse{})
 	}
 	for _, sql := range statements {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		if err := c.simpleStatement(ctx, sql); err != nil {
 			return err
 		}

@@ -185,10 +185,11 @@ func TestQueries(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	db := open(t)
+	doubling := strings.Repeat("quote_ident(", 30) + "'a'" + strings.Repeat(")", 30)
 	for query, want := range map[string]string{
-		"SELECT 'nothing'::regclass":                                                     `"nothing" does not exist`,
-		"SELECT current_setting('memory_limit')":                                         `unrecognized configuration parameter "memory_limit"`,
-		"SELECT " + strings.Repeat("quote_ident(", 30) + "'a'" + strings.Repeat(")", 30): "use fewer of them",
+		"SELECT 'nothing'::regclass":             `"nothing" does not exist`,
+		"SELECT current_setting('memory_limit')": `unrecognized configuration parameter "memory_limit"`,
+		"SELECT " + doubling:                     "use fewer of them",
 	} {
 		if _, err := db.run(t.Context(), sales(), query); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", query, err, want)
