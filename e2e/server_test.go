@@ -1,0 +1,154 @@
+package e2e
+
+import (
+	"encoding/binary"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"tarn/internal/demo"
+)
+
+// servesDemo requires that a demo server answers on SQL and on HTTP.
+func servesDemo(t *testing.T, s *Server) {
+	t.Helper()
+	const query = "SELECT count(*), count(DISTINCT month) FROM orders JOIN products USING (product_id)"
+	if got := Query(t, s.Connect(t, demo.Database), query); !slices.Equal(got, []string{"1000|3"}) {
+		t.Errorf("the demo's orders and months: %v", got)
+	}
+	s.CLI(t, "table", "list").OK(t)
+}
+
+func TestTheDemoWorksAsItsBannerSays(t *testing.T) {
+	s := Serve(t, "--demo")
+	_, command, _ := strings.Cut(s.Banner, "Connect psql:\n")
+	command, _, _ = strings.Cut(command, "\n")
+	if out := Run(t, Command("sh", "-c", command)).OK(t); !strings.Contains(out, "Tent") {
+		t.Errorf("%s printed:\n%s", command, out)
+	}
+
+	s.Restart(t)
+	servesDemo(t, s)
+	spark := s.Spark(t)
+	defer spark.Close(t)
+	spark.SQL(t, "USE demo")
+	if got, want := spark.SQL(t, demo.Query), Query(t, s.Connect(t, demo.Database), demo.Query); !slices.Equal(got, want) {
+		t.Errorf("Spark reads %v, and SQL %v", got, want)
+	}
+}
+
+func TestASecondServerIsToldWhatIsTaken(t *testing.T) {
+	s := Serve(t, "--demo")
+	second := func(flags ...string) Result {
+		const free = "127.0.0.1:0"
+		args := []string{"serve", "--data-dir", t.TempDir(), "--hms-addr", free, "--sql-addr", free, "--http-addr", free}
+		return Run(t, Command(Binary(t), append(args, flags...)...))
+	}
+	second("--data-dir", s.DataDir).Fails(t, s.DataDir, "in use by another Tarn server", "--data-dir")
+	for flag, addr := range map[string]string{"--hms-addr": s.ThriftAddr, "--sql-addr": s.SQLAddr, "--http-addr": s.HTTPAddr} {
+		second(flag, addr).Fails(t, addr, "already in use", flag)
+	}
+	servesDemo(t, s)
+}
+
+func TestAForeignHostOrOriginIsRefused(t *testing.T) {
+	s := Serve(t, "--demo", "--allowed-hosts", "tarn.example")
+	_, port, _ := net.SplitHostPort(s.HTTPAddr)
+	for _, c := range []struct{ host, origin, refusal string }{
+		{host: s.HTTPAddr, origin: s.URL()},
+		{host: "localhost:" + port},
+		{host: "TARN.example", origin: "https://tarn.example"},
+		{host: "other.example:" + port, refusal: "allowedHosts"},
+		{host: "localhost.other.example", refusal: "Host"},
+		{host: "192.0.2.1:" + port, refusal: "Host"},
+		{host: s.HTTPAddr, origin: "https://other.example", refusal: "Origin"},
+		{host: s.HTTPAddr, origin: "http://127.0.0.1:1", refusal: "Origin"},
+		{host: s.HTTPAddr, origin: "null", refusal: "Origin"},
+	} {
+		for _, path := range []string{"/readyz", "/api/v1/databases"} {
+			request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL()+path, nil)
+			if request.Host = c.host; c.origin != "" {
+				request.Header.Set("Origin", c.origin)
+			}
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			body, _ := io.ReadAll(response.Body)
+			response.Body.Close()
+			if (response.StatusCode == http.StatusOK) != (c.refusal == "") || !strings.Contains(string(body), c.refusal) {
+				t.Errorf("%s, %+v: %s %s", path, c, response.Status, body)
+			}
+		}
+	}
+	servesDemo(t, s)
+}
+
+func TestMalformedAndOversizedMessagesAreAnswered(t *testing.T) {
+	s := Serve(t, "--demo")
+	u32 := func(n uint32) string { return string(binary.BigEndian.AppendUint32(nil, n)) }
+	call := u32(0x80010001) + u32(9) + "get_table" + u32(1)
+	startup := u32(16) + u32(3<<16) + "user\x00u\x00\x00"
+	for title, c := range map[string]struct{ addr, message, want string }{
+		"Thrift, a 2 GiB string": {s.ThriftAddr, call + "\x0b\x00\x01" + u32(1<<31-1), "limit"},
+		"Thrift, no such type":   {s.ThriftAddr, call + "\x63\x00\x01", "type"},
+		"SQL, a 2 GiB query":     {s.SQLAddr, startup + "Q" + u32(1<<31-1), "limit"},
+		"SQL, no such message":   {s.SQLAddr, startup + "?" + u32(4), "08P01"},
+		"HTTP, not a request":    {s.HTTPAddr, "nonsense\r\n\r\n", "400"},
+		"HTTP, a 100 KiB header": {s.HTTPAddr, "GET / HTTP/1.1\r\nX: " + strings.Repeat("x", 100<<10), "431"},
+	} {
+		conn, err := net.Dial("tcp", c.addr)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = conn.SetDeadline(time.Now().Add(time.Minute))
+		_, _ = io.WriteString(conn, c.message) // the server may answer before it has read all
+		reply, _ := io.ReadAll(conn)
+		conn.Close()
+		if !strings.Contains(string(reply), c.want) {
+			t.Errorf("%s: the reply %q lacks %q", title, reply, c.want)
+		}
+	}
+	servesDemo(t, s)
+}
+
+func TestACorruptFileFailsOnlyItsQueries(t *testing.T) {
+	s := Serve(t, "--demo")
+	corrupt := filepath.Join(s.Warehouse, "demo.db/orders/month=2025-01/corrupt.parquet")
+	if err := os.WriteFile(corrupt, []byte("PAR1 cut short"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.Psql(t, demo.Database, "SELECT sum(amount) FROM orders").Fails(t, "corrupt.parquet")
+	s.Psql(t, demo.Database, "SELECT sum(amount) FROM orders WHERE month = '2025-02'").OK(t)
+	if err := os.Remove(corrupt); err != nil {
+		t.Fatal(err)
+	}
+	servesDemo(t, s)
+}
+
+func TestAKilledWorkerFailsOnlyItsQuery(t *testing.T) {
+	s := Serve(t, "--demo")
+	rows, err := s.Connect(t, demo.Database).Query(t.Context(), "SELECT * FROM range(1000000000000)")
+	if err != nil || !rows.Next() {
+		t.Fatal(err, rows.Err())
+	}
+	worker, err := strconv.Atoi(strings.TrimSpace(Run(t, Command("pgrep", "-P", strconv.Itoa(s.PID()))).OK(t)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Kill(worker, syscall.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	if rows.Close(); rows.Err() == nil || !strings.Contains(rows.Err().Error(), "worker stopped") {
+		t.Errorf("got %v", rows.Err())
+	}
+	servesDemo(t, s)
+}

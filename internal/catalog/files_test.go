@@ -1,0 +1,209 @@
+package catalog_test
+
+import (
+	"slices"
+	"testing"
+
+	"tarn/internal/catalog"
+)
+
+const (
+	managed  = catalog.ManagedTable
+	external = catalog.ExternalTable
+	dbDir    = "warehouse/db.db/"
+)
+
+func TestDropDeletesOnlyWhatTheTableOwns(t *testing.T) {
+	for title, c := range map[string]struct {
+		arrange    func(*lake)
+		gone, kept []string
+	}{
+		"its own files, hidden ones too, and not a neighbour's": {
+			func(l *lake) { l.create(managed, "t", "") },
+			[]string{dbDir + "t/.a.crc", dbDir + "t/x/a"}, []string{dbDir + "t10/a", dbDir + "t_b/a"},
+		},
+		"external by type alone": {
+			func(l *lake) { l.create(external, "t", "") }, nil, []string{dbDir + "t/a"},
+		},
+		"external by parameter alone": {
+			func(l *lake) {
+				t := l.entry(managed, "t", "")
+				t.Parameters["external"] = "true"
+				l.must(errorOf(l.CreateTable(l.Context(), owner, t)))
+			}, nil, []string{dbDir + "t/a"},
+		},
+		"outside the warehouse": {
+			func(l *lake) { l.create(managed, "t", "warehouse2/t") }, nil, []string{"warehouse2/t/a"},
+		},
+		"at the warehouse itself": {
+			func(l *lake) { l.create(managed, "t", "warehouse") }, nil, []string{"warehouse/a"},
+		},
+		"at a database's directory": {
+			func(l *lake) { l.create(managed, "t", dbDir) }, nil, []string{dbDir + "a"},
+		},
+		"through a link out of the warehouse": {
+			func(l *lake) { l.link(dbDir+"t", "outside"); l.create(managed, "t", "") }, nil, []string{"outside/a"},
+		},
+		"a link inside it": {
+			func(l *lake) { l.create(managed, "t", ""); l.link(dbDir+"t/link", "outside") },
+			[]string{dbDir + "t/a"}, []string{"outside/a"},
+		},
+		"shared with another table": {
+			func(l *lake) { l.create(managed, "t", ""); l.create(external, "u", dbDir+"t") }, nil, []string{dbDir + "t/a"},
+		},
+		"shared by way of a link": {
+			func(l *lake) {
+				l.create(managed, "t", "")
+				l.link("alias", dbDir+"t")
+				l.create(external, "u", "alias")
+			},
+			nil, []string{dbDir + "t/a"},
+		},
+		"inside another table": {
+			func(l *lake) { l.create(external, "u", ""); l.create(managed, "t", dbDir+"u/p=1") },
+			nil, []string{dbDir + "u/p=1/a"},
+		},
+		"around another table's partition": {
+			func(l *lake) {
+				l.create(managed, "t", "")
+				l.create(external, "u", "", "p")
+				l.addPartition("u", dbDir+"t/u", "1")
+			},
+			[]string{dbDir + "t/a", dbDir + "t/u2/a"}, []string{dbDir + "t/u/a"},
+		},
+		"partitions elsewhere": {
+			func(l *lake) {
+				l.create(managed, "t", "", "p")
+				l.create(managed, "u", "")
+				l.addPartition("t", "warehouse/spill", "1")
+				l.addPartition("t", "outside", "2")
+				l.addPartition("t", dbDir+"u", "3")
+			},
+			[]string{"warehouse/spill/a"}, []string{"outside/a", dbDir + "u/a"},
+		},
+	} {
+		t.Run(title, func(t *testing.T) {
+			l := newLake(t)
+			l.write(slices.Concat(c.gone, c.kept)...)
+			c.arrange(l)
+			l.must(l.drop("t"))
+			l.hasFiles(c.kept...)
+			l.fails(catalog.ErrNotFound, "db.t table not found", l.drop("t"))
+		})
+	}
+}
+
+func TestDropDatabaseSparesExternalData(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "m", "")
+	l.create(managed, "twin", dbDir+"m")
+	l.create(external, "e", "")
+	l.write(dbDir+"m/a", dbDir+"e/a", dbDir+"notes")
+	drop := func(db string, cascade bool) error {
+		return l.DropDatabase(t.Context(), owner, db, catalog.DropDatabaseOptions{Cascade: cascade, DeleteData: true})
+	}
+	l.fails(catalog.ErrNotEmpty, "One or more tables exist", drop("db", false))
+	l.fails(catalog.ErrRefused, "default", drop("default", true))
+	l.must(drop("DB", true))
+	l.hasFiles(dbDir+"e/a", dbDir+"notes")
+
+	l.must(errorOf(l.CreateDatabase(t.Context(), owner, catalog.Database{Name: "bare"})))
+	l.equal(true, l.exists("warehouse/bare.db"))
+	l.must(drop("bare", false))
+	l.equal(false, l.exists("warehouse/bare.db"))
+}
+
+// https://github.com/apache/spark/pull/13416
+func TestRenameMovesAManagedTable(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "a", "", "p")
+	l.addPartition("a", "", "x/y")
+	l.addPartition("a", "outside", "z")
+	l.write(dbDir+"a/p=x%2Fy/f", "outside/f")
+	l.must(l.rename("a", "b"))
+	l.equal([]string{dbDir + "b", dbDir + "b/p=x%2Fy", "outside"}, l.places("b"))
+
+	l.create(managed, "a", "")
+	l.must(l.drop("a"))
+	l.hasFiles("outside/f", dbDir+"b/p=x%2Fy/f")
+	l.must(l.drop("b"))
+	l.hasFiles("outside/f")
+}
+
+func TestRenameLeavesInPlaceWhatItMayNotMove(t *testing.T) {
+	for title, arrange := range map[string]func(*lake){
+		"external":  func(l *lake) { l.create(external, "a", dbDir+"a") },
+		"has guest": func(l *lake) { l.create(managed, "a", ""); l.create(external, "guest", dbDir+"a/inner") },
+		"target outside the warehouse": func(l *lake) {
+			l.create(managed, "a", "")
+			l.must(l.AlterDatabase(l.Context(), owner, "db", catalog.Database{Location: l.at("outside").String()}))
+		},
+	} {
+		t.Run(title, func(t *testing.T) {
+			l := newLake(t)
+			arrange(l)
+			l.write(dbDir + "a/f")
+			l.must(l.rename("a", "b"))
+			l.equal([]string{dbDir + "a"}, l.places("b"))
+			l.hasFiles(dbDir + "a/f")
+		})
+	}
+}
+
+func TestRenameRefusesATakenTarget(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "a", "")
+	l.create(managed, "b", "")
+	l.write(dbDir+"a/f", dbDir+"c/stray")
+	l.fails(catalog.ErrExists, "db.b", l.rename("a", "b"))
+	l.fails(catalog.ErrRefused, "already exists", l.rename("a", "c"))
+	l.equal([]string{dbDir + "a"}, l.places("a"))
+	l.hasFiles(dbDir+"a/f", dbDir+"c/stray")
+}
+
+func TestPartitionFiles(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "t", "", "p", "q")
+	for _, values := range [][]string{{"a", "1"}, {"a", "10"}, {"b", "1"}, {"", "1"}} {
+		l.addPartition("t", "", values...)
+	}
+	l.addPartition("t", dbDir+"t/p=a/q=10", "alias", "1")
+	null := dbDir + "t/p=" + catalog.NullPartition + "/q=1/f"
+	l.write(dbDir+"t/p=a/q=1/f", dbDir+"t/p=a/q=10/f", dbDir+"t/p=b/q=1/f", null)
+
+	// https://github.com/apache/spark/pull/16583
+	l.fails(catalog.ErrNotFound, "partition values=[, 1]", l.dropPartition("t", "", "1"))
+	l.must(l.dropPartition("t", "alias", "1"))
+	l.must(l.dropPartition("t", "b", "1"))
+	l.equal(false, l.exists(dbDir+"t/p=b"))
+	renamed := catalog.Partition{Values: []string{"c", "1"}}
+	l.must(l.RenamePartition(t.Context(), owner, name("t"), []string{"a", "1"}, renamed))
+	l.hasFiles(null, dbDir+"t/p=a/q=10/f", dbDir+"t/p=c/q=1/f")
+
+	l.must(l.Truncate(t.Context(), owner, name("t"), []string{"P=c/Q=1"}))
+	l.hasFiles(null, dbDir+"t/p=a/q=10/f")
+	l.equal(true, l.exists(dbDir+"t/p=c/q=1"))
+	l.must(l.Truncate(t.Context(), owner, name("t"), nil))
+	l.hasFiles()
+}
+
+func TestAPartitionOnTheWholeTableTakesNothingWithIt(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "t", "", "p")
+	l.addPartition("t", dbDir+"t", "root")
+	l.write(dbDir + "t/p=unregistered/f")
+	l.must(l.dropPartition("t", "root"))
+	l.hasFiles(dbDir + "t/p=unregistered/f")
+}
+
+func TestAnExternalTablesFilesAreNeverTouched(t *testing.T) {
+	l := newLake(t)
+	l.create(external, "t", "", "p")
+	l.addPartition("t", "", "a")
+	l.write(dbDir + "t/p=a/f")
+	l.fails(catalog.ErrRefused, "Cannot truncate", l.Truncate(t.Context(), owner, name("t"), nil))
+	l.must(l.RenamePartition(t.Context(), owner, name("t"), []string{"a"}, catalog.Partition{Values: []string{"b"}}))
+	l.equal([]string{dbDir + "t", dbDir + "t/p=a"}, l.places("t"))
+	l.must(l.dropPartition("t", "b"))
+	l.hasFiles(dbDir + "t/p=a/f")
+}

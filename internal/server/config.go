@@ -1,0 +1,179 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"tarn/internal/storage"
+)
+
+// Config is how a server is set up. Get one from LoadConfig.
+type Config struct {
+	// File is the YAML file that was read, if any.
+	File      string
+	DataDir   string
+	Warehouse storage.Location
+
+	HMSAddr, SQLAddr, HTTPAddr string
+	// Insecure lets a server with no users listen beyond loopback.
+	Insecure bool
+	// AllowedHosts are names by which HTTP clients may call the server, besides its addresses.
+	AllowedHosts []string
+
+	// QueryMemory is the bytes that a query worker may use, or 0 for the engine's default.
+	QueryMemory int64
+	LogLevel    slog.Level
+}
+
+// Setting is one thing that a flag, a variable or the YAML file can set.
+type Setting struct {
+	// Key is its name in the file, with dots between levels.
+	Key     string
+	Default string
+	Usage   string
+	// Switch says that its flag needs no value.
+	Switch bool
+
+	isPath bool // in the file, a relative path starts from the file's directory
+	apply  func(c *Config, value string) error
+}
+
+// Flag returns the setting's flag: "dataDir" is "data-dir".
+func (s Setting) Flag() string {
+	var flag strings.Builder
+	for _, r := range strings.ReplaceAll(s.Key, ".", "-") {
+		if unicode.IsUpper(r) {
+			flag.WriteByte('-')
+		}
+		flag.WriteRune(unicode.ToLower(r))
+	}
+	return flag.String()
+}
+
+// Variable returns the setting's environment variable: "dataDir" is "TARN_DATA_DIR".
+func (s Setting) Variable() string {
+	return "TARN_" + strings.ToUpper(strings.ReplaceAll(s.Flag(), "-", "_"))
+}
+
+// Settings lists every setting.
+var Settings = []Setting{
+	{
+		Key: "dataDir", Default: "tarn-data", Usage: "`DIR` for Tarn's own files", isPath: true,
+		apply: func(c *Config, v string) (err error) { c.DataDir, err = filepath.Abs(v); return err },
+	}, {
+		Key: "warehouse", Usage: "`URI` or path under which managed tables live (default DIR/warehouse)", isPath: true,
+		apply: func(c *Config, v string) (err error) { c.Warehouse, err = storage.ParseArg(v); return err },
+	}, {
+		Key: "hmsAddr", Default: "127.0.0.1:9083", Usage: "`HOST:PORT` for Hive Metastore Thrift",
+		apply: func(c *Config, v string) error { return setAddress(&c.HMSAddr, v) },
+	}, {
+		Key: "sqlAddr", Default: "127.0.0.1:5433", Usage: "`HOST:PORT` for the PostgreSQL wire protocol",
+		apply: func(c *Config, v string) error { return setAddress(&c.SQLAddr, v) },
+	}, {
+		Key: "httpAddr", Default: "127.0.0.1:8470", Usage: "`HOST:PORT` for the REST API",
+		apply: func(c *Config, v string) error { return setAddress(&c.HTTPAddr, v) },
+	}, {
+		Key: "insecure", Usage: "listen beyond loopback, although nobody has to sign in", Switch: true,
+		apply: func(c *Config, v string) error { return setSwitch(&c.Insecure, v) },
+	}, {
+		Key: "allowedHosts", Usage: "comma-separated `NAMES` by which HTTP clients may call this server",
+		apply: func(c *Config, v string) error {
+			c.AllowedHosts = strings.FieldsFunc(v, func(r rune) bool { return r == ',' || r == ' ' })
+			return nil
+		},
+	}, {
+		Key: "metastoreType", Default: "EMBEDDED", Usage: "`TYPE` of store that holds the entries",
+		apply: func(_ *Config, v string) error {
+			if !strings.EqualFold(v, "EMBEDDED") {
+				return fmt.Errorf("%q is not a metastore type; the valid one is EMBEDDED", v)
+			}
+			return nil
+		},
+	}, {
+		Key: "query.memoryLimit", Usage: "`SIZE` that a query worker may use before it spills to disk (default 80% of memory)",
+		apply: func(c *Config, v string) error { return setSize(&c.QueryMemory, v) },
+	}, {
+		Key: "logLevel", Default: "info", Usage: "least `LEVEL` to log: debug, info, warn or error",
+		apply: func(c *Config, v string) error {
+			if c.LogLevel.UnmarshalText([]byte(v)) != nil {
+				return fmt.Errorf("%q is not debug, info, warn or error", v)
+			}
+			return nil
+		},
+	},
+}
+
+func setAddress(addr *string, value string) error {
+	_, port, err := net.SplitHostPort(value)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not HOST:PORT, such as 127.0.0.1:9083", value)
+	}
+	*addr = value
+	return nil
+}
+
+func setSwitch(on *bool, value string) error {
+	switch strings.ToLower(value) {
+	case "true", "yes", "on", "1":
+		*on = true
+	case "false", "no", "off", "0":
+		*on = false
+	default:
+		return fmt.Errorf("%q is neither true nor false", value)
+	}
+	return nil
+}
+
+func setSize(bytes *int64, value string) error {
+	n, err := humanize.ParseBytes(value)
+	if err != nil || n < 1<<20 || n > 1<<62 {
+		return fmt.Errorf("%q is not a size of at least 1MiB, such as 512MB or 4GiB", value)
+	}
+	*bytes = int64(n)
+	return nil
+}
+
+// The data directory holds these, and by default the warehouse.
+func (c *Config) stateDir() string   { return filepath.Join(c.DataDir, "state") }
+func (c *Config) scratchDir() string { return filepath.Join(c.DataDir, "scratch") }
+
+// privatePaths are Tarn's own files, which no table and no query may reach.
+func (c *Config) privatePaths() []string {
+	paths := []string{c.stateDir(), c.scratchDir()}
+	if c.File != "" {
+		paths = append(paths, c.File)
+	}
+	return paths
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+// complete fills in what depends on other settings, and checks them together.
+func (c *Config) complete() (err error) {
+	if c.Warehouse.IsZero() {
+		if c.Warehouse, err = storage.Parse(filepath.Join(c.DataDir, "warehouse")); err != nil {
+			return err
+		}
+	}
+	for _, addr := range []string{c.HMSAddr, c.SQLAddr, c.HTTPAddr} {
+		if host, _, _ := net.SplitHostPort(addr); !isLoopback(host) && !c.Insecure {
+			return fmt.Errorf("%s is not a loopback address, and whoever reaches it could read and drop every table "+
+				"without signing in; use 127.0.0.1, or pass --insecure on a network that you trust", addr)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v3"
+)
+
+// maxConfigBytes keeps a mistaken --config from being read whole.
+const maxConfigBytes = 1 << 20
+
+// value is a setting's text, and where it was found.
+type value struct{ text, origin string }
+
+// LoadConfig builds the configuration. flags, by flag name, beat TARN_*
+// variables, which beat the YAML file, if one is named.
+func LoadConfig(file string, flags map[string]string, getenv func(string) string) (*Config, error) {
+	c := &Config{File: file}
+	inFile, err := readConfigFile(file)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range Settings {
+		chosen := value{s.Default, "the default of " + s.Key}
+		for _, v := range []value{inFile[s.Key], {getenv(s.Variable()), s.Variable()}, {flags[s.Flag()], "--" + s.Flag()}} {
+			if v.text != "" {
+				chosen = v
+			}
+		}
+		if chosen.text == "" {
+			continue
+		}
+		if err := s.apply(c, chosen.text); err != nil {
+			return nil, fmt.Errorf("%s: %w", chosen.origin, err)
+		}
+	}
+	return c, c.complete()
+}
+
+func readConfigFile(path string) (map[string]value, error) {
+	f := configFile{path: path, values: map[string]value{}}
+	if path == "" {
+		return f.values, nil
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > maxConfigBytes {
+		return nil, fmt.Errorf("%s has %d bytes; the limit for a configuration file is %d", path, info.Size(), maxConfigBytes)
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("read the configuration: %w", err)
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
+		return f.values, nil
+	}
+	return f.values, f.readMapping("", document.Content[0])
+}
+
+type configFile struct {
+	path   string
+	values map[string]value
+}
+
+func (f *configFile) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", f.path, node.Line) }
+
+func (f *configFile) readMapping(prefix string, mapping *yaml.Node) error {
+	if mapping.Kind != yaml.MappingNode {
+		return fmt.Errorf(`%s: expected lines of the form "key: value"`, f.at(mapping))
+	}
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		key, node := prefix+pair[0].Value, cmp.Or(pair[1].Alias, pair[1])
+		var err error
+		if i := slices.IndexFunc(Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
+			err = f.readSetting(Settings[i], node)
+		} else if !slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }) {
+			err = fmt.Errorf("%s: unknown key %q; the nearest is %q", f.at(pair[0]), key, nearestKey(key))
+		} else if node.Tag != "!!null" {
+			err = f.readMapping(key+".", node)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *configFile) readSetting(s Setting, node *yaml.Node) error {
+	origin := f.at(node) + ": " + s.Key
+	if _, again := f.values[s.Key]; again {
+		return fmt.Errorf("%s is set twice; keep one", origin)
+	}
+	items := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		items = node.Content
+	}
+	var texts []string
+	for _, item := range items {
+		if item.Kind != yaml.ScalarNode {
+			return fmt.Errorf("%s takes a plain value, with no keys of its own", origin)
+		} else if item.Tag != "!!null" {
+			texts = append(texts, item.Value)
+		}
+	}
+	text := strings.Join(texts, ",")
+	if s.isPath && text != "" && !filepath.IsAbs(text) && !strings.Contains(text, ":/") {
+		text = filepath.Join(filepath.Dir(f.path), text)
+	}
+	f.values[s.Key] = value{text, origin}
+	return nil
+}
+
+func nearestKey(unknown string) string {
+	distance := func(s Setting) int {
+		level := strings.Count(unknown, ".") + 1
+		parts := strings.Split(strings.ToLower(s.Key), ".")
+		section := strings.Join(parts[:min(level, len(parts))], ".")
+		lower := strings.ToLower(unknown)
+		return min(levenshtein.ComputeDistance(lower, section), levenshtein.ComputeDistance(lower, parts[len(parts)-1]))
+	}
+	return slices.MinFunc(Settings, func(a, b Setting) int { return distance(a) - distance(b) }).Key
+}

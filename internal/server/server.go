@@ -1,0 +1,168 @@
+// Package server puts Tarn together: it reads the configuration, opens the
+// core, listens for each protocol, and shuts it all down.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tarn/internal/api/hms"
+	"tarn/internal/api/pgwire"
+	"tarn/internal/api/rest"
+	"tarn/internal/catalog"
+	"tarn/internal/metastore/sqlstore"
+	"tarn/internal/query"
+	"tarn/internal/query/duckdb"
+	"tarn/internal/service"
+	"tarn/internal/state"
+	"tarn/internal/storage"
+)
+
+const (
+	// drainTimeout is how long calls under way may take to finish at shutdown.
+	drainTimeout = 10 * time.Second
+	// recoverEvery is how often file work that storage refused is tried again.
+	recoverEvery = time.Minute
+)
+
+// Server is an open Tarn that has its addresses. Run serves them; Close ends it.
+type Server struct {
+	Catalog *catalog.Catalog
+	Storage storage.Provider
+
+	log               *slog.Logger
+	state             *state.DB
+	service           *service.Service
+	thrift, sql, http *endpoint
+	closers           []func() error
+}
+
+// Open opens the data directory and takes the addresses. version is what the APIs report.
+func Open(ctx context.Context, cfg *Config, version string, log *slog.Logger) (*Server, error) {
+	s := &Server{log: log}
+	if err := s.open(ctx, cfg); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	host, _, _ := net.SplitHostPort(cfg.HTTPAddr)
+	s.thrift.protocol = hms.NewServer(s.service, log)
+	s.sql.protocol = pgwire.NewServer(s.service, log)
+	s.http.protocol = newHTTPServer(rest.NewHandler(s.service, version, log), s.state.Ping,
+		append([]string{host}, cfg.AllowedHosts...), log)
+	return s, nil
+}
+
+func (s *Server) open(ctx context.Context, cfg *Config) (err error) {
+	s.state, err = state.OpenSQLite(ctx, cfg.stateDir())
+	if errors.Is(err, state.ErrInUse) {
+		return fmt.Errorf("the data directory %s is %w; stop that one, or choose another with --data-dir", cfg.DataDir, err)
+	} else if err != nil {
+		return fmt.Errorf("cannot open the data directory %s: %w", cfg.DataDir, err)
+	}
+	s.closers = append(s.closers, s.state.Close)
+
+	if s.thrift, err = s.listen("Thrift", "--hms-addr", cfg.HMSAddr); err != nil {
+		return err
+	}
+	if s.sql, err = s.listen("SQL", "--sql-addr", cfg.SQLAddr); err != nil {
+		return err
+	}
+	if s.http, err = s.listen("HTTP", "--http-addr", cfg.HTTPAddr); err != nil {
+		return err
+	}
+	return s.openCore(ctx, cfg)
+}
+
+func (s *Server) openCore(ctx context.Context, cfg *Config) error {
+	files, err := storage.NewLocal(cfg.privatePaths()...)
+	if err != nil {
+		return err
+	}
+	if err := files.MakeDir(ctx, cfg.Warehouse); err != nil {
+		return fmt.Errorf("cannot use the warehouse; choose another with --warehouse: %w", err)
+	}
+	s.Storage = files
+	s.Catalog, err = catalog.Open(ctx, catalog.Config{
+		Metastore: sqlstore.New(s.state), State: s.state, Storage: files, Warehouse: cfg.Warehouse, Log: s.log,
+	})
+	if err != nil {
+		return err
+	}
+	workers, err := duckdb.NewPool(duckdb.Options{
+		Scratch: cfg.scratchDir(), Private: cfg.privatePaths(), Lake: []string{cfg.Warehouse.Path()},
+		MemoryLimit: cfg.QueryMemory,
+	})
+	if err != nil {
+		return err
+	}
+	sql := query.New(query.Config{Catalog: s.Catalog, Storage: files, State: s.state, Engine: workers})
+	s.closers = append(s.closers, sql.Close)
+	s.service = service.New(service.Config{Catalog: s.Catalog, Storage: files, SQL: sql, Log: s.log})
+	return nil
+}
+
+// ThriftAddr returns the address at which a client on this machine reaches the metastore.
+func (s *Server) ThriftAddr() string { return s.thrift.dialAddress() }
+
+// SQLAddr returns the same for the PostgreSQL wire protocol.
+func (s *Server) SQLAddr() string { return s.sql.dialAddress() }
+
+// HTTPAddr returns the same for HTTP.
+func (s *Server) HTTPAddr() string { return s.http.dialAddress() }
+
+// Run serves until ctx ends or a listener fails, then lets the calls under way finish.
+func (s *Server) Run(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, e := range []*endpoint{s.thrift, s.sql, s.http} {
+		group.Go(func() error {
+			if err := e.protocol.Serve(e.listener); err != nil && !errors.Is(err, http.ErrServerClosed) {
+				return fmt.Errorf("the %s listener failed: %w", e.name, err)
+			}
+			return nil
+		})
+		group.Go(func() error {
+			<-ctx.Done()
+			drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+			defer cancel()
+			if err := e.protocol.Shutdown(drain); err != nil {
+				s.log.Warn("stopped with calls under way", "listener", e.name, "error", err)
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		s.keepRecovering(ctx)
+		return nil
+	})
+	return group.Wait()
+}
+
+func (s *Server) keepRecovering(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(recoverEvery):
+			if err := s.Catalog.Recover(ctx); err != nil && ctx.Err() == nil {
+				s.log.Error("cannot recover file operations", "error", err)
+			}
+		}
+	}
+}
+
+// Close releases the addresses, the query workers and the data directory.
+func (s *Server) Close() (err error) {
+	for _, closer := range slices.Backward(s.closers) {
+		if closeErr := closer(); !errors.Is(closeErr, net.ErrClosed) {
+			err = errors.Join(err, closeErr)
+		}
+	}
+	return err
+}
