@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/ast"
@@ -31,7 +32,7 @@ type binder struct {
 	views    []Name // those being expanded, outermost first
 	// filtered is set if some part of the statement has a condition on rows.
 	filtered bool
-	clock    clock
+	macros   macros
 }
 
 // binding is one CTE: either SQL, or a table whose files are chosen later.
@@ -46,7 +47,11 @@ type binding struct {
 }
 
 func (s *session) newBinder(source pgcatalog.Source) *binder {
-	return &binder{session: s, system: pgcatalog.New(source, s.pgSession())}
+	return &binder{
+		session: s,
+		system:  pgcatalog.New(source, s.pgSession()),
+		macros:  macros{user: s.who.Name, now: time.Now(), used: map[string]string{}},
+	}
 }
 
 var (
@@ -77,17 +82,13 @@ func (b *binder) bind(ctx context.Context, sql string, w walker, params *paramet
 	if err := w.walk(ctx, tree, nil); err != nil {
 		return "", err
 	}
-	err = tree.Walk(func(n ast.Node) error {
-		b.clock.notice(n)
+	if err := params.substitute(ctx, s, tree); err != nil {
+		return "", err
+	}
+	for n := range tree.All() {
+		b.macros.notice(n)
 		b.filtered = b.filtered || n["where_clause"] != nil || n["condition"] != nil || n["having"] != nil ||
 			n["qualify"] != nil || len(n.Texts("using_columns")) > 0
-		if n.Class() == "PARAMETER" {
-			return params.substitute(ctx, s, n)
-		}
-		return nil
-	})
-	if err != nil {
-		return "", err
 	}
 	return b.render(ctx, tree)
 }
@@ -169,7 +170,7 @@ func (b *binder) bindView(ctx context.Context, name Name, v *view, shapeOnly boo
 
 // job puts the bindings ahead of a bound query. tableSQL gives the body of the i'th, if it is a table.
 func (b *binder) job(query string, tableSQL func(i int) string) Job {
-	job := Job{SQL: query, Setup: b.clock.macros()}
+	job := Job{SQL: query, Setup: b.macros.definitions()}
 	if zone := b.session.settings[timeZone]; zone != defaultTimeZone {
 		job.Setup = append(job.Setup, "SET TimeZone = "+lex.Quote(zone))
 	}

@@ -2,26 +2,20 @@ package query
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"math/big"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"tarn/internal/query/ast"
-	"tarn/internal/query/scan"
 	"tarn/internal/schema"
 )
 
 const (
 	maxParameters = math.MaxUint16 // as in PostgreSQL's protocol
-	instantLayout = "2006-01-02 15:04:05.999999-07"
+	// maxInList is the longest array that is spelled out as IN (...).
+	maxInList = 1000
 )
-
-// anyDecimal describes a decimal parameter whose digits are not known yet.
-var anyDecimal = schema.DecimalOf(schema.MaxPrecision, 9)
 
 // parameters stand in for $1, $2, ... A value becomes a constant of the syntax
 // tree, never text of the statement, and so it prunes as any constant does.
@@ -29,21 +23,52 @@ type parameters struct {
 	types []schema.Type // the zero Type is not known yet
 	// values is nil when a statement is only described.
 	values []any
+	// wanted says which unknown types the engine is to infer. The other such parameters become NULL.
+	wanted func(i int) bool
+	// placed lists the parameters that the engine sees, in its order.
+	placed []int
+	// elementOnly lists the parameters for which the engine infers the type of an array's elements.
+	elementOnly []int
 }
 
-func (p *parameters) substitute(ctx context.Context, s *session, n ast.Node) error {
-	i, err := strconv.Atoi(n.Text("identifier"))
-	if err != nil || i < 1 || i > len(p.types) {
-		return Errorf(UndefinedParameter, "there is no parameter $%s", n.Text("identifier"))
+// substitute puts the values in tree, or else casts the parameters whose types are known.
+func (p *parameters) substitute(ctx context.Context, s *session, tree ast.Node) error {
+	for n := range tree.All() {
+		if list := anyOperand(n); list.Class() == "PARAMETER" {
+			if err := p.simplifyAny(ctx, s, n, list); err != nil {
+				return err
+			}
+		}
+		// "$1 IS NULL OR day > $1" has a type, which its first half would hide.
+		if p.wanted != nil && strings.HasPrefix(n.Type(), "OPERATOR_IS_") {
+			if operand := n.Children("children")[0]; operand.Class() == "PARAMETER" {
+				operand.Replace(ast.Null())
+			}
+		}
+	}
+	return tree.Walk(func(n ast.Node) error {
+		if n.Class() != "PARAMETER" {
+			return nil
+		}
+		return p.replace(ctx, s, n)
+	})
+}
+
+func (p *parameters) replace(ctx context.Context, s *session, n ast.Node) error {
+	i, err := parameterIndex(n, len(p.types))
+	if err != nil {
+		return err
 	}
 	var replacement ast.Node
-	switch t := p.types[i-1]; {
+	switch t := p.types[i]; {
 	case p.values != nil:
-		replacement, err = s.constant(ctx, t, p.values[i-1])
-	case t.Kind != "":
-		replacement, err = s.cast(ctx, ast.Node{"class": n["class"], "type": n["type"], "identifier": n["identifier"]}, t)
+		replacement, err = s.constant(ctx, t, p.values[i])
+	case !isUnknown(t):
+		replacement, err = s.cast(ctx, p.placeholder(i), t)
+	case p.wanted(i):
+		replacement = p.placeholder(i)
 	default:
-		return nil
+		replacement = ast.Null()
 	}
 	if err == nil {
 		n.Replace(replacement)
@@ -51,145 +76,80 @@ func (p *parameters) substitute(ctx context.Context, s *session, n ast.Node) err
 	return err
 }
 
+// placeholder returns a parameter for the engine, which cannot describe them if their numbers have gaps.
+func (p *parameters) placeholder(i int) ast.Node {
+	if !slices.Contains(p.placed, i) {
+		p.placed = append(p.placed, i)
+	}
+	number := slices.Index(p.placed, i) + 1
+	return ast.Node{"class": "PARAMETER", "type": "VALUE_PARAMETER", "identifier": strconv.Itoa(number)}
+}
+
+// anyOperand returns list if n is "x = ANY (list)" or the like, which is parsed as a subquery.
+func anyOperand(n ast.Node) ast.Node {
+	if n.Text("subquery_type") != "ANY" {
+		return nil
+	}
+	subquery := n.Child("subquery").Child("node")
+	outputs := subquery.Children("select_list")
+	// A call that the parser made up has no length in the text.
+	if len(outputs) != 1 || outputs[0].Function() != "unnest" || outputs[0].Text("query_location_length") != "0" {
+		return nil
+	}
+	return outputs[0].Children("arguments")[0].Child("expression")
+}
+
+// simplifyAny does without the subquery, through which DuckDB neither infers
+// a type nor pushes a condition. Drivers use this form to pass a list.
+func (p *parameters) simplifyAny(ctx context.Context, s *session, n, list ast.Node) error {
+	i, err := parameterIndex(list, len(p.types))
+	if err != nil {
+		return err
+	}
+	if isUnknown(p.types[i]) {
+		if p.wanted(i) {
+			p.elementOnly = append(p.elementOnly, i)
+		}
+		n.Replace(ast.Node{"class": "COMPARISON", "type": n["comparison_type"], "left": n["child"], "right": list})
+		return nil
+	}
+	if p.values == nil || p.types[i].Kind != schema.Array || n.Text("comparison_type") != "COMPARE_EQUAL" {
+		return nil
+	}
+	elements, _ := p.values[i].([]any)
+	if len(elements) == 0 || len(elements) > maxInList {
+		return nil
+	}
+	operands := ast.List(n.Child("child"))
+	for _, element := range elements {
+		constant, err := s.constant(ctx, *p.types[i].Elem, element)
+		if err != nil {
+			return err
+		}
+		operands = append(operands, constant)
+	}
+	n.Replace(ast.Node{"class": "OPERATOR", "type": "COMPARE_IN", "children": operands})
+	return nil
+}
+
+// parameterIndex returns 0 for $1.
+func parameterIndex(n ast.Node, count int) (int, error) {
+	number, err := strconv.Atoi(n.Text("identifier"))
+	if err != nil || number < 1 || number > count {
+		return 0, Errorf(UndefinedParameter, "there is no parameter $%s", n.Text("identifier"))
+	}
+	return number - 1, nil
+}
+
 // countParameters returns the highest number of a parameter in tree.
 func countParameters(tree ast.Node) (int, error) {
 	count := 0
 	for _, n := range tree.Find(func(n ast.Node) bool { return n.Class() == "PARAMETER" }) {
-		i, err := strconv.Atoi(n.Text("identifier"))
-		if err != nil || i > maxParameters {
-			return 0, Errorf(UndefinedParameter, "there is no parameter $%s", n.Text("identifier")).
-				WithHint("Parameters are numbered from $1 to $%d.", maxParameters)
+		i, err := parameterIndex(n, maxParameters)
+		if err != nil {
+			return 0, err
 		}
-		count = max(count, i)
+		count = max(count, i+1)
 	}
 	return count, nil
-}
-
-func (s *session) cast(ctx context.Context, operand ast.Node, t schema.Type) (ast.Node, error) {
-	tree, err := s.parse(ctx, "SELECT CAST(NULL AS "+parameterTypeName(t)+")")
-	if err != nil {
-		return nil, err
-	}
-	cast := tree.Children("select_list")[0]
-	cast["child"] = operand
-	return cast, nil
-}
-
-func parameterTypeName(t schema.Type) string {
-	switch {
-	case t.Kind == schema.Variant:
-		return "JSON"
-	case t.Kind == schema.Decimal && t.Precision == 0:
-		return scan.TypeName(anyDecimal)
-	case t.Kind == schema.Array:
-		return parameterTypeName(*t.Elem) + "[]"
-	default:
-		return scan.TypeName(t)
-	}
-}
-
-// constant returns the expression for a value of type t.
-func (s *session) constant(ctx context.Context, t schema.Type, value any) (_ ast.Node, err error) {
-	list, isList := value.([]any)
-	switch {
-	case value == nil:
-		return s.cast(ctx, ast.Null(), t)
-	case t.Kind == schema.Array && isList && len(list) == 0:
-		return s.cast(ctx, ast.Call("list_value"), t)
-	case t.Kind == schema.Array && isList:
-		elements := make([]ast.Node, len(list))
-		for i, element := range list {
-			if elements[i], err = s.constant(ctx, *t.Elem, element); err != nil {
-				return nil, err
-			}
-		}
-		return ast.Call("list_value", elements...), nil
-	}
-	text, err := parameterText(value)
-	if err != nil {
-		return nil, err
-	}
-	if t, err = exactType(t, text); err != nil {
-		return nil, err
-	}
-	return s.cast(ctx, ast.String(text), t)
-}
-
-var (
-	integerText = regexp.MustCompile(`^\s*[-+]?\d+\s*$`)
-	decimalText = regexp.MustCompile(`^\s*[-+]?0*(\d*)(?:\.(\d*))?\s*$`)
-)
-
-// exactType returns a type like t to which text is cast without rounding.
-func exactType(t schema.Type, text string) (schema.Type, error) {
-	if t.Kind.IsInteger() && !integerText.MatchString(text) {
-		return t, Errorf(InvalidText, "invalid input syntax for type %s: %q", t, text)
-	}
-	if t.Kind != schema.Decimal {
-		return t, nil
-	}
-	parts := decimalText.FindStringSubmatch(text)
-	if parts == nil { // it has an exponent, or is no number
-		return anyDecimal, nil
-	}
-	whole, scale := len(parts[1]), len(parts[2])
-	if whole+scale > schema.MaxPrecision {
-		return t, Errorf(NumericOutOfRange, "the number %s has more than %d digits", text, schema.MaxPrecision)
-	}
-	if whole <= t.Precision-t.Scale && scale <= t.Scale && t.Precision > 0 {
-		return t, nil
-	}
-	return schema.DecimalOf(max(whole+scale, 1), scale), nil
-}
-
-// parameterText spells a scalar as DuckDB's casts read it.
-func parameterText(value any) (string, error) {
-	switch v := value.(type) {
-	case string:
-		return v, checkText(v)
-	case bool, int64, float32, float64:
-		return strings.TrimPrefix(fmt.Sprint(v), "+"), nil
-	case Decimal:
-		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(v.Scale, -v.Scale))), nil)
-		if v.Scale < 0 {
-			return unit.Mul(unit, v.Unscaled).String(), nil
-		}
-		return new(big.Rat).SetFrac(v.Unscaled, unit).FloatString(v.Scale), nil
-	case []byte:
-		var text strings.Builder
-		for _, b := range v {
-			fmt.Fprintf(&text, `\x%02X`, b)
-		}
-		return text.String(), nil
-	case time.Time:
-		return v.UTC().Format(instantLayout), nil
-	case Infinity:
-		if v < 0 {
-			return "-infinity", nil
-		}
-		return "infinity", nil
-	case time.Duration:
-		micros := v.Microseconds()
-		return fmt.Sprintf("%02d:%02d:%02d.%06d", micros/3600e6, micros/60e6%60, micros/1e6%60, micros%1e6), nil
-	case Interval:
-		return fmt.Sprintf("%d months %d days %d microseconds", v.Months, v.Days, v.Micros), nil
-	default:
-		return "", Errorf(FeatureNotSupported, "a parameter cannot be a %T; pass it as text", value)
-	}
-}
-
-// typeOfValue returns the type that a value has by itself: the zero Type for NULL and text.
-func typeOfValue(value any) schema.Type {
-	switch value.(type) {
-	case bool:
-		return schema.Of(schema.Boolean)
-	case int64:
-		return schema.Of(schema.BigInt)
-	case float32, float64:
-		return schema.Of(schema.Double)
-	case Decimal:
-		return schema.Of(schema.Decimal)
-	default:
-		return schema.Type{}
-	}
 }

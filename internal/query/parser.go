@@ -6,6 +6,12 @@ import (
 	"tarn/internal/query/lex"
 )
 
+// These keep down the time that the engine's parser takes, which cannot be cancelled.
+const (
+	maxTokens  = 50_000
+	maxNesting = 200
+)
+
 // parser reads the statements that Tarn runs itself. It keeps its first error,
 // and then matches nothing more.
 type parser struct {
@@ -16,11 +22,19 @@ type parser struct {
 
 func newParser(sql string) (*parser, error) {
 	p := &parser{sql: sql}
-	ended := false
+	ended, depth := false, 0
 	for token, err := range lex.Tokens(sql) {
+		if token.Kind == lex.Symbol {
+			depth += strings.Count("([{", token.Text) - strings.Count(")]}", token.Text)
+		}
 		switch {
 		case err != nil:
 			return nil, Errorf(SyntaxError, "%v", err)
+		case depth > maxNesting:
+			return nil, Errorf(StatementTooComplex, "brackets are nested more than %d deep", maxNesting)
+		case len(p.tokens) == maxTokens:
+			return nil, Errorf(StatementTooComplex, "the statement has more than %d words and symbols", maxTokens).
+				WithHint("Pass a long list as one array parameter: x = ANY ($1).")
 		case token.Is(";"):
 			ended = len(p.tokens) > 0
 		case ended:

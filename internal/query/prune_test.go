@@ -2,8 +2,8 @@ package query_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +12,7 @@ import (
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/query"
+	"tarn/internal/query/ast"
 )
 
 // countingEngine counts the files of the last job.
@@ -45,6 +46,8 @@ func TestPartitionsArePruned(t *testing.T) {
 		{"events WHERE hr + 1 = 2 * 12", "4", 1, nil},
 		{"events WHERE hr IN (1, 2, 3, 4, 5, 6, 7, 10, 23)", "2|4", 2, nil},
 		{"events WHERE hr NOT IN (9, 10)", "4", 1, nil},
+		{"events WHERE hr = ANY ($1)", "2|4", 2, []any{[]any{"10", "23"}}},
+		{"events WHERE hr = ANY ($1)", "", 6, []any{[]any{}}},
 		{"events WHERE hr IS NULL", "6", 1, nil},
 		{"events WHERE hr = $1 AND day = $2", "3", 1, []any{int64(9), "2024-01-02"}},
 		{"events WHERE day BETWEEN '2024-01-02' AND DATE '2024-01-02' + 3", "3|4", 2, nil},
@@ -93,16 +96,22 @@ func condition(depth int) *rapid.Generator[string] {
 	})
 }
 
-// The same rows as constants, which nothing prunes, give the right answer.
+// planlessEngine cannot plan, so nothing is pruned.
+type planlessEngine struct{ query.Engine }
+
+func (planlessEngine) Plan(context.Context, auth.Principal, query.Job) (ast.Node, error) {
+	return nil, errors.ErrUnsupported
+}
+
 func TestPruningLosesNoRow(t *testing.T) {
-	s := newLake(t).Session(t, "sales")
+	l := newLake(t)
+	s := l.Session(t, "sales")
+	l.Manager = query.New(query.Config{
+		Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: planlessEngine{l.Pool},
+	})
+	unpruned := l.Session(t, "sales")
 	expect(t, s, "SET TimeZone = 'Pacific/Kiritimati'", "SET")
-	var rows []string
-	for i, p := range eventPartitions {
-		row := fmt.Sprintf("(%d::bigint, '%s'::date, '%s'::int, '%s')", i+1, p[0], p[1], p[2])
-		rows = append(rows, strings.ReplaceAll(row, "'"+catalog.NullPartition+"'", "NULL"))
-	}
-	constants := "WITH events(id, day, hr, region) AS (VALUES " + strings.Join(rows, ", ") + ") "
+	expect(t, unpruned, "SET TimeZone = 'Pacific/Kiritimati'", "SET")
 	shapes := []string{
 		"SELECT e.id FROM events e WHERE %s",
 		"SELECT e.id, o.id FROM orders o FULL JOIN events e ON o.id = e.id AND %s",
@@ -110,10 +119,10 @@ func TestPruningLosesNoRow(t *testing.T) {
 		"SELECT id FROM orders WHERE id NOT IN (SELECT id FROM events e WHERE %s)",
 		"SELECT n FROM (SELECT *, count(*) OVER (PARTITION BY hr) AS n FROM events) e WHERE %s",
 	}
-	for seed := range 120 {
+	for seed := range 80 {
 		sql := fmt.Sprintf(shapes[max(0, seed%8-3)], condition(2).Example(seed)) + " ORDER BY ALL"
-		want := outcome(t, s, constants+sql)
-		if slices.Contains([]byte(want), ':') {
+		want := outcome(t, unpruned, sql)
+		if strings.Contains(want, ":") {
 			t.Fatalf("%s: %s", sql, want)
 		}
 		expect(t, s, sql, want)

@@ -34,6 +34,16 @@ func (s *scope) cte(name string) (string, bool) {
 	return "", false
 }
 
+// add lets tables of the same name from two databases or schemas share a FROM clause.
+func (s *scope) add(item *fromItem) {
+	for _, other := range s.items {
+		if other.name.Object == item.name.Object && other.name != item.name {
+			item.setAlias(item.name.String())
+		}
+	}
+	s.items = append(s.items, item)
+}
+
 // answersTo reports whether a column may be qualified by these names.
 func (f *fromItem) answersTo(qualifier []string) bool {
 	if f.name == (Name{}) {

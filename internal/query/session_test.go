@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -48,11 +49,13 @@ func TestPrepareInfersTypes(t *testing.T) {
 		"SELECT item FROM orders WHERE id = $1":                "[bigint] [{item string}]",
 		"SELECT id FROM events WHERE day > $2 AND region = $1": "[string date] [{id bigint}]",
 		"SELECT id FROM orders WHERE id = ANY ($1) LIMIT $2":   "[array<bigint> bigint] [{id bigint}]",
-		"SELECT $1":           "[string] [{?column? string}]",
-		"SELECT $2::int AS n": "[string int] [{n int}]",
-		"SELECT $1 + $2 AS n": "[bigint bigint] [{n bigint}]",
-		"SELECT id FROM orders WHERE item LIKE $1 AND id > $2 + 1": "[string int] [{id bigint}]",
+		"SELECT $1":                            "[string] [{?column? string}]",
+		"SELECT $1 IS NULL AS a, $2::int AS n": "[string int] [{a boolean} {n int}]",
+		"SELECT $1 + $2 AS n":                  "[bigint bigint] [{n bigint}]",
+		"SELECT id FROM orders WHERE item LIKE $1 AND id > $2 + 1": "[string bigint] [{id bigint}]",
 		"SELECT sum(id) AS n, (SELECT 1 FROM orders) FROM orders":  "[] [{n decimal(38,0)} {?column? int}]",
+		"SELECT $1 AS a FROM events WHERE $2 IS NULL OR day > $2":  "[string date] [{a string}]",
+		"SELECT strftime(day, $1) AS a FROM events":                "[string] [{a string}]",
 		"SHOW TimeZone":   "[] [{TimeZone string}]",
 		"CREATE SCHEMA s": "[] []",
 	} {
@@ -76,6 +79,8 @@ func TestParameters(t *testing.T) {
 	expect(t, s, "SELECT 1.01::decimal(4,2) > $1", "t", "1.009")
 	expect(t, s, "SELECT $1", `'); DROP -- "\`, `'); DROP -- "\`)
 	expect(t, s, "SELECT $1", "22021...", "a\x00b")
+	expect(t, s, "SELECT count(*) FROM orders WHERE id = ANY ($1)", "1", slices.Repeat([]any{"2"}, 100_000))
+	expect(t, s, "SELECT $1::decimal(4,1)[]", "{1.0,22.5}", []any{"1", "22.5"})
 	expect(t, s, "SELECT 1", "08P01...", "x")
 
 	moment := time.Date(2024, 2, 29, 23, 2, 3, 4000, time.UTC)
@@ -86,6 +91,7 @@ func TestParameters(t *testing.T) {
 		"date": moment.Truncate(24 * time.Hour), "timestamp": moment, "timestamp_ntz": moment,
 		"time(6)": 3*time.Hour + time.Microsecond, "interval": query.Interval{Months: -1, Days: 2, Micros: -3},
 		"array<date>": []any{query.Infinity(-1), nil, time.Date(-43, 3, 15, 0, 0, 0, 0, time.UTC)}, "array<int>": []any{},
+		"array<string>": []any{"a\"\\", "NULL", nil},
 	} {
 		rows, err := s.Execute(t.Context(), "SELECT $1", []schema.Type{fields(t, "x:"+ddl)[0].Type}, []any{value})
 		if err != nil {
@@ -187,6 +193,7 @@ func TestLimits(t *testing.T) {
 	expect(t, s, "SELECT "+strings.Repeat("(", 100_000)+"1"+strings.Repeat(")", 100_000), "54001...")
 	expect(t, s, "SELECT 1"+strings.Repeat("+1", 5000), "54001...")
 	expect(t, s, "SELECT 1 FROM orders"+strings.Repeat(" UNION ALL SELECT 1 FROM orders", 500), "54001...")
+	expect(t, s, "SELECT 1"+strings.Repeat(",1", 25_000), "54001...")
 	expect(t, s, "SELECT $99999999", "42P02...")
 	expect(t, s, "CREATE SCHEMA s", "CREATE SCHEMA")
 	expect(t, s, "CREATE VIEW s.v0 AS SELECT 1", "CREATE VIEW")

@@ -85,7 +85,7 @@ func (w walker) from(ctx context.Context, n ast.Node, s *scope) error {
 		}
 	}
 	if item.alias = n.Text("alias"); item.alias != "" {
-		s.items = append(s.items, item)
+		s.add(item)
 	}
 	return nil
 }

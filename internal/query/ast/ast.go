@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -133,15 +135,26 @@ func (n Node) Walk(visit func(Node) error) error {
 	return visit(n)
 }
 
+// All yields every node, children first. The loop may replace the node that it is given.
+func (n Node) All() iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		_ = n.Walk(func(node Node) error {
+			if !yield(node) {
+				return io.EOF // any error ends the walk
+			}
+			return nil
+		})
+	}
+}
+
 // Find returns the nodes for which match holds, children first.
 func (n Node) Find(match func(Node) bool) []Node {
 	var found []Node
-	_ = n.Walk(func(node Node) error { // the visitor never fails
+	for node := range n.All() {
 		if match(node) {
 			found = append(found, node)
 		}
-		return nil
-	})
+	}
 	return found
 }
 

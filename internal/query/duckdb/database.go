@@ -70,7 +70,7 @@ func openEngine(settings []string) (*database, error) {
 var plannerSettings = []string{
 	"SET threads = 1",
 	"SET disabled_optimizers = 'in_clause,statistics_propagation,common_subexpressions,join_order," +
-		"late_materialization,compressed_materialization,build_side_probe_side,join_filter_pushdown'",
+		"unused_columns,column_lifetime,late_materialization,compressed_materialization,build_side_probe_side,join_filter_pushdown'",
 }
 
 func openPlanner() (*database, error) {

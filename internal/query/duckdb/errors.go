@@ -31,10 +31,8 @@ func (e *exception) Error() string { return e.Message }
 // sqlStates gives the code of the first row whose type matches, and whose
 // phrase is in the message or the subtype.
 var sqlStates = []struct{ exceptionType, phrase, code string }{
-	{"parser", "max expression depth", query.StatementTooComplex},
 	{"parser", "", query.SyntaxError},
 	{"syntax", "", query.SyntaxError},
-	{"binder", "max expression depth", query.StatementTooComplex},
 	{"binder", "column_not_found", query.UndefinedColumn},
 	{"binder", "does not have a column", query.UndefinedColumn},
 	{"binder", "could not find key", query.UndefinedColumn},
@@ -79,6 +77,15 @@ var sqlStates = []struct{ exceptionType, phrase, code string }{
 
 // sqlError translates e. DuckDB's first line says what is wrong, and the others give advice.
 func (e *exception) sqlError() *query.Error {
+	if strings.HasPrefix(e.Message, `{"exception_type"`) { // the binder wraps some twice
+		return parseException(e.Message).sqlError()
+	}
+	if strings.HasPrefix(e.Message, "Only SELECT statements can be serialized") {
+		return query.Errorf(query.FeatureNotSupported, "this is not a plain query; a PIVOT must list its values with IN")
+	}
+	if strings.Contains(e.Message, "max_expression_depth") { // which a client cannot set
+		return query.Errorf(query.StatementTooComplex, "an expression is nested more than 1000 deep")
+	}
 	message, hint, _ := strings.Cut(e.Message, "\n")
 	hint, _, _ = strings.Cut(hint, "\nStack Trace:")
 	failure := &query.Error{Code: query.DataException, Message: message, Hint: strings.TrimSpace(hint)}

@@ -1,0 +1,60 @@
+package query
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"tarn/internal/query/ast"
+	"tarn/internal/query/lex"
+)
+
+// macros replace, for one statement, the functions whose answer DuckDB should
+// not choose. Unlike a rewrite, they leave alone a column called "user".
+//
+// A statement reads the clock once. Otherwise its partitions could be chosen by
+// one current_date, and their rows filtered by the next.
+type macros struct {
+	user string
+	now  time.Time
+	used map[string]string // from a function to its body
+}
+
+// clockFunctions gives the type in which each of DuckDB's functions tells the time.
+var clockFunctions = map[string]string{
+	"now": "TIMESTAMPTZ", "get_current_timestamp": "TIMESTAMPTZ", "transaction_timestamp": "TIMESTAMPTZ",
+	"current_date": "DATE", "today": "DATE", "current_localtimestamp": "TIMESTAMP",
+}
+
+// clockAliases are the keywords and macros that stand for one of those.
+var clockAliases = map[string]string{
+	"current_timestamp": "get_current_timestamp", "ago": "get_current_timestamp",
+	"localtimestamp": "current_localtimestamp",
+}
+
+// notice records n if it may call one of the functions. A keyword is parsed as a column.
+func (m *macros) notice(n ast.Node) {
+	name := n.Function()
+	if parts := n.Texts("column_names"); len(parts) == 1 {
+		name = strings.ToLower(parts[0])
+	}
+	if function, ok := clockAliases[name]; ok {
+		name = function
+	}
+	if typeName, ok := clockFunctions[name]; ok {
+		m.used[name] = fmt.Sprintf("CAST(TIMESTAMPTZ '%s' AS %s)", m.now.UTC().Format(instantLayout), typeName)
+	} else if name == "user" {
+		m.used[name] = lex.Quote(m.user)
+	}
+}
+
+// definitions returns the statements that replace the functions in use.
+func (m *macros) definitions() []string {
+	var definitions []string
+	for _, name := range slices.Sorted(maps.Keys(m.used)) {
+		definitions = append(definitions, "CREATE TEMP MACRO "+lex.QuoteName(name)+"() AS "+m.used[name])
+	}
+	return definitions
+}
