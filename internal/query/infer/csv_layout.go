@@ -130,9 +130,31 @@ func (in *inference) refusePreamble(s *sample) error {
 	case strings.TrimSpace(strings.Join(first[1:], "")) == "":
 		return invalid("%s: line %d, %.60q, is a title or an empty row above a table of %d columns, and Spark cannot "+
 			"skip it; delete the lines above the header", s.file, line, text, s.width)
+	case len(first) < s.width && 2*s.regular > len(s.records):
+		return invalid("%s: line %d, %.60q, has %d fields, but most lines have %d; if it is a title, delete it; "+
+			"if it is the header, name every column", s.file, line, text, len(first), s.width)
+	case s.hasSecondHeader():
+		return invalid("%s: lines %d and %d both look like headers; keep one line of column names, or set the option "+
+			"header=true to read the second as data", s.file, line, s.lines[1])
 	default:
 		return nil
 	}
+}
+
+// hasSecondHeader reports whether a first record with gaps, as merged cells
+// leave, is followed by one that is all text, even above numbers and dates.
+func (s *sample) hasSecondHeader() bool {
+	if len(s.records) < 3 || !slices.Contains(s.records[0][1:], "") || slices.Contains(s.records[1], "") ||
+		slices.ContainsFunc(s.records[1], looksLikeData) {
+		return false
+	}
+	below := &sample{records: s.records[1:]}
+	for column := range s.records[1] {
+		if below.holdsData(column) {
+			return true
+		}
+	}
+	return false
 }
 
 // inferHeader decides whether each file's first record names the columns.

@@ -139,7 +139,9 @@ func (in *inference) chooseReading(c *column, agreed map[string][]string) *readi
 		}
 	}
 	values := agreed[r.option]
-	at := slices.IndexFunc(c.fitting, func(f *reading) bool { return f.option == r.option && slices.Contains(values, f.value) })
+	at := slices.IndexFunc(c.fitting, func(other *reading) bool {
+		return other.option == r.option && slices.Contains(values, other.value)
+	})
 	switch {
 	case r.option == "":
 		return r
@@ -161,7 +163,8 @@ func whyText(value string) string {
 		return "has spaces around it; to drop them, set the options ignoreLeadingWhiteSpace and " +
 			"ignoreTrailingWhiteSpace to true"
 	case !looksLikeData(value):
-		return "is not a number or a date; if it means NULL, set the option nullValue to it"
+		return "is not a number or a date; if it means NULL, set the option nullValue to it; " +
+			"if its row holds totals or units, delete the row"
 	case len(value) > 1 && strings.ContainsRune("0+", rune(value[0])) && strings.Trim(value[1:], "0123456789") == "":
 		return "would lose its leading " + value[:1] + " as a number"
 	default:

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"tarn/internal/demo"
+	"tarn/internal/query/duckdb"
+	"tarn/internal/server"
+)
+
+func TestMain(m *testing.M) {
+	duckdb.RunIfWorker()
+	testscript.Main(m, map[string]func(){"tarn": func() {
+		os.Exit(Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}})
+}
+
+// TestScripts runs each script against a server of its own, which has the sample database.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{Dir: "testdata", Setup: startServer})
+}
+
+func startServer(env *testscript.Env) error {
+	const anyPort = "127.0.0.1:0"
+	cfg, err := server.LoadConfig("", map[string]string{
+		"data-dir": filepath.Join(env.WorkDir, "data"), "hms-addr": anyPort, "sql-addr": anyPort, "http-addr": anyPort,
+	}, env.Getenv)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	env.Defer(stop)
+	s, err := server.Open(ctx, cfg, "v-test", slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Run(ctx) }()
+	env.Defer(func() {
+		stop()
+		for _, err := range []error{<-stopped, s.Close()} {
+			if err != nil {
+				env.T().Fatal(err)
+			}
+		}
+	})
+	env.Setenv("TARN_SERVER", s.HTTPAddr())
+	return demo.Install(ctx, s.Catalog, s.Storage)
+}
+
+func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errs bytes.Buffer
+	status = Main(t.Context(), args, strings.NewReader(""), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func TestResultsThatBreakOffAreAFailure(t *testing.T) {
+	mock := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if got := r.Header.Get("Authorization"); got != "Bearer secret" {
+			t.Errorf("Authorization is %q", got)
+		}
+		_, _ = io.WriteString(w, `{"type":"columns","columns":[{"name":"n","type":"int"}]}{"type":"row","values":[1]}`)
+	}))
+	defer mock.Close()
+	status, stdout, stderr := run(t, "sql", "--server", mock.URL, "--token", "secret", "--json", "SELECT 1")
+	if status != exitFailure || !strings.Contains(stderr, "incomplete") || strings.Contains(stdout, "]") {
+		t.Errorf("got status %d, output %q and message %q", status, stdout, stderr)
+	}
+}
+
+func TestNoServer(t *testing.T) {
+	gone := httptest.NewServer(http.NotFoundHandler())
+	gone.Close()
+	status, _, stderr := run(t, "table", "list", "--server", gone.URL)
+	if status != exitFailure || !strings.Contains(stderr, "start one with 'tarn serve'") {
+		t.Errorf("got status %d and message %q", status, stderr)
+	}
+}
+
+func TestUsageErrors(t *testing.T) {
+	for line, want := range map[string]string{
+		"tabel":                             "Did you mean",
+		"table lst":                         `did you mean "list"`,
+		"table show":                        "tarn table show DB.TABLE",
+		"table show orders":                 "DB.TABLE",
+		"table register a.b /x --option no": "KEY=VALUE",
+		"table list --server ftp://x":       "not an HTTP address",
+		"sql --format xml q":                "table, csv or json",
+		"sql --colour":                      "unknown flag",
+		"sql":                               "empty",
+	} {
+		if status, _, stderr := run(t, strings.Fields(line)...); status != exitUsage || !strings.Contains(stderr, want) {
+			t.Errorf("tarn %s: got status %d and message %q, want %q in it", line, status, stderr, want)
+		}
+	}
+}
+
+func TestTerminalGetsNoControlCodes(t *testing.T) {
+	var out bytes.Buffer
+	p := newPrinter(&out)
+	p.terminal = true
+	p.data("a\x1b[2J\u009b\u202e\r,b\n")
+	if err := p.flush(); err != nil || out.String() != `a\u001b[2J\u009b\u202e\u000d,b`+"\n" {
+		t.Errorf("got %q, %v", out.String(), err)
+	}
+}
