@@ -14,7 +14,7 @@ from pyspark.sql.types import ArrayType, BinaryType, DataType, StructType
 
 NUMBERS = """1|+1|-0| 1|1 |007|1.0|1.5|.5|5.|-.5|1e2|1E+2|1e|1d|1F|0x10|0x1p3|1_0|1,000|1.234,5|1,5|1.|127|128|-129|\
 99.995|999.994|999.995|-0.005|1e-9|1e400|2147483648|9223372036854775808|NaN|nan|Inf|-Inf|+Inf|Infinity|-Infinity|\
-inf|true|TRUE|False| true|t|٣|-|.||x""".split("|")
+inf|true|TRUE|False| true|t|٣|-|.||x"""
 TIMES = """2024-02-29|2023-02-29|2024-2-9|2024-02|2024|24-02-09|+2024-01-01|0001-01-01|1582-10-20|2024-13-01|\
  2024-01-02 |2024-01-02T|2024-01-02 x|2024-01-02x|2024-01-02 03|2024-01-02 3:4|2024-01-02 03:04:05|2024/01/02|\
 2024-01-02T03:04:05.1|2024-01-02 03:04:05.|2024-01-02 03:04:05.123456789|2024-01-02 03:04:05.1234567891|\
@@ -22,7 +22,7 @@ TIMES = """2024-02-29|2023-02-29|2024-2-9|2024-02|2024|24-02-09|+2024-01-01|0001
 2024-01-02 03:04:05 UTC|2024-01-02 03:04:05 Europe/Paris|2024-01-02 03:04:05 PST|2024-01-02 03:04:05GMT+1|\
 2024-01-02 03:04:05+1:3|2024-01-02 03:04:05 Mars|2024-01-02 24:00:00|2024-01-02 23:59:60|2024-03-10 02:30:00|\
 2024-11-03 01:30:00|9999-12-30 23:59:59.999999|1850-06-01 12:00:00|2024-01-02  03:04:05|2024-01-02 03:04:|\
-2024-01-|""".split("|")
+2024-01-|"""
 PATTERNS = {
     "d/M/yyyy": "1/2/2024|01/02/2024|001/2/2024|31/4/2024|1/2/24|1/2/02024|1/2/2024 |2024-02-01",
     "dd-MMM-yy": "01-Feb-24|01-FEB-99|1-Feb-24|01-February-24",
@@ -33,9 +33,7 @@ PATTERNS = {
     "yyyyMMddHHmmss Z": "20240102030405 +0130|20240102030405 Z|20240102030405 +01",
     "yyyy-MM-dd hh:mm[ VV]": "2024-01-02 12:30|2024-01-02 01:30 Asia/Tokyo|2024-01-02 13:30",
 }
-TYPED = (
-    "b boolean, ti tinyint, i int, bi bigint, f float, d double, de decimal(5,2), big decimal(38,1), s string, c char(4)"
-)
+TYPED = "b boolean, t tinyint, i int, l bigint, f float, d double, m decimal(5,2), n decimal(38,1), s string, c char(4)"
 
 
 class Lake:
@@ -101,9 +99,9 @@ def with_hex(value: object, kind: DataType) -> object:
     return base64.b64decode(value).hex() if isinstance(kind, BinaryType) else value
 
 
-def repeated(values: list[str], count: int) -> str:
-    """Returns a numbered line for each value, which has it in every column."""
-    return "".join(f"{i}" + f"|{value}" * count + "\n" for i, value in enumerate(values))
+def repeated(values: str, count: int) -> str:
+    """Returns a numbered line for each of the "|"-separated values, which has it in every column."""
+    return "".join(f"{i}" + f"|{value}" * count + "\n" for i, value in enumerate(values.split("|")))
 
 
 def csv_quoting(lake: Lake) -> None:
@@ -138,7 +136,7 @@ def csv_layouts(lake: Lake) -> None:
     lake.csv("csv_defaults", "id int, n int DEFAULT 7, s string DEFAULT 'it\\'s'", "1\n2,x,\n3,,c\n")
     lake.table("csv_packed", "(id int, s string) USING csv")
     for codec in ["bzip2", "deflate", "lz4", "snappy"]:
-        frame = lake.spark.sql(f"SELECT CAST(id AS int), sha2(string(id), 512) s FROM range(0, 2500, 1, 1)")
+        frame = lake.spark.sql("SELECT CAST(id AS int), sha2(string(id), 512) s FROM range(0, 2500, 1, 1)")
         frame.write.mode("append").csv(str(lake.path("csv_packed")), compression=codec)
 
 
@@ -149,12 +147,12 @@ def csv_values(lake: Lake) -> None:
     lake.csv("csv_times", times, repeated(TIMES, 3), sep="|", timeZone="America/New_York")
     for i, (pattern, values) in enumerate(PATTERNS.items()):
         formats = dict.fromkeys(["dateFormat", "timestampFormat", "timestampNTZFormat"], pattern)
-        lake.csv(f"csv_pattern_{i}", times, repeated(values.split("|"), 3), sep="|", **formats)
+        lake.csv(f"csv_pattern_{i}", times, repeated(values, 3), sep="|", **formats)
 
 
 def hive_text(lake: Lake) -> None:
     delimited = "ROW FORMAT DELIMITED FIELDS TERMINATED BY"
-    lake.files("hive_numbers", [repeated([*NUMBERS, "YWJj", "a b!"], 12)])
+    lake.files("hive_numbers", [repeated(NUMBERS + "|YWJj|a b!", 12)])
     lake.table("hive_numbers", f"(id int, {TYPED}, v varchar(2), bin binary) {delimited} '|'")
     lake.files("hive_times", [repeated(TIMES, 2)])
     lake.table("hive_times", f"(id int, d date, ts timestamp) {delimited} '|'")
@@ -193,8 +191,9 @@ def parquet_columns(lake: Lake) -> None:
         "defaults",
         "(id int) USING parquet",
         "INSERT INTO defaults VALUES (1)",
-        """ALTER TABLE defaults ADD COLUMNS (n bigint DEFAULT 40 + 2, s string DEFAULT 'a\\'b\\\\c', d double DEFAULT 1e-7,
-        de decimal(5,2) DEFAULT -1.5, day date DEFAULT '2024-01-02', ts timestamp DEFAULT '2024-01-02 03:04:05.6',
+        """ALTER TABLE defaults ADD COLUMNS (n bigint DEFAULT 40 + 2, s string DEFAULT 'a\\'b\\\\c',
+        d double DEFAULT 1e-7, de decimal(5,2) DEFAULT -1.5, day date DEFAULT '2024-01-02',
+        ts timestamp DEFAULT '2024-01-02 03:04:05.6',
         b boolean DEFAULT true, f float DEFAULT 1.1, z array<int> DEFAULT NULL)""",
         "INSERT INTO defaults (id, n) VALUES (2, NULL)",
     )
@@ -242,7 +241,8 @@ def parquet_layouts(lake: Lake) -> None:
     (lake.path("sink") / "_spark_metadata").mkdir()
     for batch, paths in {"8": ["p=a%2Fb c/0"], "9.compact": ["p=a%2Fb c/0", "p=a%2Fb c/1"], "10": ["p=d/2"]}.items():
         status = {"size": len(content), "isDir": False, "modificationTime": 0, "blockReplication": 1, "blockSize": 1}
-        entries = [status | {"path": "file://" + quote(f"{lake.path('sink')}/{p}", "/="), "action": "add"} for p in paths]
+        uris = ["file://" + quote(str(lake.path("sink") / path), "/=") for path in paths]
+        entries = [status | {"path": uri, "action": "add"} for uri in uris]
         (lake.path("sink") / "_spark_metadata" / batch).write_text("\n".join(["v1", *map(json.dumps, entries)]))
 
 

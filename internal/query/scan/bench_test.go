@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
 
 	"tarn/internal/query/scan"
@@ -19,17 +20,28 @@ func BenchmarkAggregate(b *testing.B) {
 				range * %d // %d AS p FROM range(%[2]d)) TO %s (FORMAT %s, PARTITION_BY p)`,
 				c.partitions, c.rows, scan.QuoteString(dir), c.format))
 			table := newTable(c.format, dir, "id bigint, amount double, k string, p bigint", "header=true")
-			const aggregate = "SELECT k, sum(amount), max(p) FROM (%s) GROUP BY k"
 			b.Run("tarn", func(b *testing.B) {
-				for b.Loop() {
-					e.text(b, fmt.Sprintf(aggregate, must(e.plan(b, table)).SQL))
-				}
+				e.measure(b, func() string { return must(e.plan(b, table)).SQL })
 			})
 			b.Run("duckdb", func(b *testing.B) {
-				for b.Loop() {
-					e.text(b, fmt.Sprintf(aggregate, "FROM read_"+c.format+"("+scan.QuoteString(dir+"/*/*")+")"))
-				}
+				e.measure(b, func() string { return "FROM read_" + c.format + "(" + scan.QuoteString(dir+"/*/*") + ")" })
 			})
 		})
 	}
+}
+
+// measure also reports processor time, which other work on the machine disturbs less.
+func (e *engine) measure(b *testing.B, source func() string) {
+	used := func() float64 {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			b.Fatal(err)
+		}
+		return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e6
+	}
+	before := used()
+	for b.Loop() {
+		e.text(b, "SELECT k, sum(amount), max(p) FROM ("+source()+") GROUP BY k")
+	}
+	b.ReportMetric((used()-before)/float64(b.N), "cpu-ms/op")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -31,6 +32,10 @@ type footer struct {
 	dates, int96 calendar
 	// shape is equal for files that agree on all of the above.
 	shape string
+}
+
+func (f *footer) has(column string) bool {
+	return slices.ContainsFunc(f.columns, func(n node) bool { return strings.EqualFold(n.name, column) })
 }
 
 // calendar is the one in which a file's writer counted days.

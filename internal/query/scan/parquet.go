@@ -45,9 +45,12 @@ func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan
 	if err != nil {
 		return fileScan{}, &FileError{files[0].Location, err}
 	}
-	scan := fileScan{from: "read_parquet(" + list(paths) + ", hive_partitioning = false) AS f", columns: exprs}
-	// A stored column would hide the virtual one.
-	if !slices.ContainsFunc(stored.columns, func(n node) bool { return strings.EqualFold(n.name, "file_index") }) {
+	partitioning := "hive_partitioning = false"
+	if types := files[0].pathTypes; types != "" {
+		partitioning = "hive_partitioning = true, hive_types = {" + types + "}"
+	}
+	scan := fileScan{from: "read_parquet(" + list(paths) + ", " + partitioning + ") AS f", columns: exprs}
+	if !stored.has("file_index") { // a stored column would hide the virtual one
 		scan.fileIndex = "f.file_index::BIGINT"
 	}
 	return scan, nil
@@ -194,7 +197,7 @@ func convertScalar(expr string, n node, t schema.Type) (string, error) {
 	if pattern := reinterpretation(n.kind, t); pattern != "" {
 		return fmt.Sprintf(pattern, expr), nil
 	}
-	return "", fmt.Errorf("the file stores %s where the table declares %s; rewrite the file, or correct the table", n, t)
+	return "", fmt.Errorf("the file stores %s where the table declares %s; rewrite it, or correct the table", n, t)
 }
 
 // reinterpretation returns a pattern that takes the stored bits for another type, if Spark does.

@@ -45,6 +45,8 @@ type dataFile struct {
 	path   string // where a worker opens it
 	part   *part
 	footer *footer // Parquet only
+	// pathTypes is set if the reader is to take the constants from the path.
+	pathTypes string
 }
 
 // part is what the files of one partition share.
@@ -60,7 +62,7 @@ type format interface {
 	scan(columns []schema.Field, files []dataFile) (fileScan, error)
 }
 
-// fileScan is a table function and the expressions over it.
+// fileScan is a table function, under the alias f, and the expressions over it.
 type fileScan struct {
 	from    string
 	columns []string
@@ -83,6 +85,9 @@ func (p *Planner) Plan(
 	}
 	plan := &Plan{SQL: s.EmptySQL(), Missing: missing}
 	var selects []string
+	for i := range files {
+		files[i].pathTypes = s.pathTypes(files[i])
+	}
 	for _, alike := range groupBy(files, dataFile.layout) {
 		branches, err := s.selectAlike(alike)
 		if err != nil {
@@ -115,21 +120,21 @@ func (p *Planner) inspect(ctx context.Context, fsys storage.FS, f *dataFile) (er
 
 // layout is equal for files that one table function can read together.
 type layout struct {
-	format format
-	shape  string
+	format           format
+	shape, pathTypes string
 }
 
 func (f dataFile) layout() layout {
 	if f.footer == nil {
 		return layout{format: f.part.format}
 	}
-	return layout{f.part.format, f.footer.shape}
+	return layout{f.part.format, f.footer.shape, f.pathTypes}
 }
 
 // selectAlike returns the SELECTs that read files of one layout.
 func (s *Source) selectAlike(files []dataFile) ([]string, error) {
 	parts := groupBy(files, func(f dataFile) *part { return f.part })
-	if len(parts) > maxBranches {
+	if len(parts) > maxBranches || files[0].pathTypes != "" {
 		if sql, ok, err := s.selectFiles(files); ok || err != nil {
 			return []string{sql}, err
 		}
@@ -166,6 +171,8 @@ func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
 			exprs[i], scan.columns = scan.columns[0], scan.columns[1:]
 		case !slices.ContainsFunc(files, func(f dataFile) bool { return f.part.constants[i] != constant }):
 			exprs[i] = constant
+		case files[0].pathTypes != "":
+			exprs[i] = "f." + QuoteIdent(s.Columns[i].Name)
 		case scan.fileIndex == "":
 			return "", false, nil
 		default:

@@ -179,6 +179,8 @@ func TestCorruptFilesAreNamedAndReplacedOnesReadAgain(t *testing.T) {
 			wantError(t, err, path)
 		}
 	}
+	e.writeParquet(t, path, "SELECT 'another shape' AS s, 2 AS id")
+	e.want(t, table, "FROM t", "[[2]]")
 }
 
 func TestTransactionalTablesInDisguiseAreRefused(t *testing.T) {
@@ -198,8 +200,10 @@ func partitioned(table *catalog.Table, key catalog.Column) *catalog.Table {
 
 func TestEachRowGetsItsOwnPartition(t *testing.T) {
 	e := newEngine(t)
-	for _, c := range []struct{ provider, column string }{{"parquet", "id"}, {"parquet", "file_index"}, {"csv", "id"}} {
-		dir := t.TempDir()
+	for _, c := range []struct{ provider, column, root string }{
+		{"parquet", "id", "plain"}, {"parquet", "id", "p=1"}, {"parquet", "file_index", "p=1"}, {"csv", "id", "plain"},
+	} {
+		dir := filepath.Join(t.TempDir(), c.root)
 		var partitions []catalog.Partition
 		for i := range 70 {
 			if path := fmt.Sprintf("%s/p=%d/f", dir, 100-i); c.provider == "csv" {
@@ -216,6 +220,22 @@ func TestEachRowGetsItsOwnPartition(t *testing.T) {
 			e.want(t, table, "SELECT count(*), bool_and(p = "+c.column+") FROM t WHERE "+filter, want, partitions...)
 		}
 	}
+}
+
+func TestTheCatalogOverrulesPathsAndFiles(t *testing.T) {
+	e, dir := newEngine(t), t.TempDir()
+	var partitions []catalog.Partition
+	for i, c := range []struct{ value, path, more string }{
+		{"007", "P=007", ""}, {"1", "P=1", ""}, {"renamed", "P=old", ""}, {"null", "P=null", ""},
+		{"a%20b", "P=a%20b", ""}, {"x", "P=x", ", 'stale' AS p"}, {"y", "P=y", ", 'stale' AS p"}, {"z", "q=z", ""},
+	} {
+		e.writeParquet(t, filepath.Join(dir, c.path, "f"), fmt.Sprintf("SELECT %d AS id%s", i, c.more))
+		partitions = append(partitions, catalog.Partition{
+			Values: []string{c.value}, Storage: catalog.Descriptor{Location: filepath.Join(dir, c.path)},
+		})
+	}
+	table := partitioned(newTable("parquet", dir, "id int, p string"), catalog.Column{Name: "p", Type: "string"})
+	e.want(t, table, "SELECT list(p ORDER BY id) FROM t", "[[[007 1 renamed null a%20b x y z]]]", partitions...)
 }
 
 func TestMissingDirectoriesAndBadValuesAreReported(t *testing.T) {
@@ -238,8 +258,8 @@ func TestAHivePartitionKeepsItsOwnFormat(t *testing.T) {
 		SerDe:       catalog.SerDe{Library: "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe"},
 	}
 	table := partitioned(newTable("hive", dir, "id int, p int"), catalog.Column{Name: "p", Type: "int"})
-	table.Storage = catalog.Descriptor{InputFormat: "ParquetInputFormat", SerDe: catalog.SerDe{Library: "ParquetHiveSerDe"}}
-	own := table.Storage
+	own := catalog.Descriptor{InputFormat: "ParquetInputFormat", SerDe: catalog.SerDe{Library: "ParquetHiveSerDe"}}
+	table.Storage = own
 	table.Storage.Location = dir
 	e.writeParquet(t, dir+"/p=1/f", "SELECT 10 id")
 	writeFile(t, dir+"/p=2/f", "20\n")

@@ -139,12 +139,10 @@ func (p *Pattern) parse(text string) (clock, *time.Location, bool) {
 	if !r.run(p.steps) || r.text != "" {
 		return clock{}, nil, false
 	}
-	if r.halfDay {
+	if !r.timed {
 		r.hour += r.afternoon * 12
-	} else if r.marked && r.timed && r.hour/12 != r.afternoon {
+	} else if r.marked && r.hour/12 != r.afternoon {
 		return clock{}, nil, false
-	} else if r.marked && !r.timed {
-		r.hour = r.afternoon * 12
 	}
 	return r.clock, r.zone, true
 }

@@ -13,8 +13,7 @@ type reading struct {
 	zone      *time.Location
 	afternoon int  // 1 for PM
 	marked    bool // by AM or PM
-	timed     bool // an hour was read
-	halfDay   bool // and it counts from noon or midnight
+	timed     bool // by an hour of the 24-hour clock
 }
 
 func (r *reading) run(steps []step) bool {
@@ -38,8 +37,8 @@ var numberFields = map[byte]numberField{
 	'd': {1, 31, func(r *reading, n int) { r.day = n }},
 	'H': {0, 23, func(r *reading, n int) { r.hour, r.timed = n, true }},
 	'k': {1, 24, func(r *reading, n int) { r.hour, r.timed = n%24, true }},
-	'K': {0, 11, func(r *reading, n int) { r.hour, r.halfDay = n, true }},
-	'h': {1, 12, func(r *reading, n int) { r.hour, r.halfDay = n%12, true }},
+	'K': {0, 11, func(r *reading, n int) { r.hour = n }},
+	'h': {1, 12, func(r *reading, n int) { r.hour = n % 12 }},
 	'm': {0, 59, func(r *reading, n int) { r.minute = n }},
 	's': {0, 59, func(r *reading, n int) { r.second = n }},
 }

@@ -101,7 +101,8 @@ func (s *splitter) field() string {
 	if s.trimLeading {
 		s.takeSpace()
 	}
-	value, ifEmpty := "", s.nullValue
+	var value string
+	ifEmpty := s.nullValue
 	if s.peek() == s.quote && !s.atFieldEnd() {
 		value, ifEmpty = s.quoted(), s.emptyValue
 	} else {

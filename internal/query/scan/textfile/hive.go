@@ -13,7 +13,8 @@ import (
 )
 
 // hiveSeparators are those that Hive uses by default at each depth of nesting.
-const hiveSeparators = "\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d"
+const hiveSeparators = "\x01\x02\x03\x04\x05\x06\x07\x08" +
+	"\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d"
 
 // HiveOptions picks the parameters of a table that bear on how its text is read.
 func HiveOptions(parameters map[string]string) map[string]string {
@@ -61,7 +62,7 @@ func newHiveDecoder(options map[string]string, columns []Column) (*hiveDecoder, 
 	_, d.escaped = options["escape.delim"]
 	d.separators[0] = hiveByte(cmp.Or(options["field.delim"], options["serialization.format"]), 1)
 	// Hive misspelt this key until release 3.
-	d.separators[1] = hiveByte(cmp.Or(options["colelction.delim"], options["collection.delim"]), 2) //nolint:misspell
+	d.separators[1] = hiveByte(cmp.Or(options["colelction.delim"], options["collection.delim"]), 2)
 	d.separators[2] = hiveByte(options["mapkey.delim"], 3)
 	name := o.text("serialization.encoding", "UTF-8")
 	var err error
