@@ -88,7 +88,8 @@ func (c *client) unreachable(err error) error {
 	if urlErr, ok := errors.AsType[*url.Error](err); ok {
 		err = urlErr.Err
 	}
-	return fmt.Errorf("no answer from %s, which should be the --http-addr of 'tarn serve': %w", c.server.Redacted(), err)
+	return fmt.Errorf("no answer from %s, which should be the --http-addr of 'tarn serve': %w",
+		c.server.Redacted(), err)
 }
 
 func (c *client) failure(resp *http.Response) error {

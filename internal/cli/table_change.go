@@ -107,7 +107,8 @@ func printRepair(p *printer, name tableName, r rest.Repair) {
 	list("added", r.Added)
 	list("dropped", r.Dropped)
 	list("missing", r.Missing)
-	p.linef("%s: %s added, %d dropped, %d missing.", name, count(len(r.Added), "partition"), len(r.Dropped), len(r.Missing))
+	p.linef("%s: %s added, %d dropped, %d missing.",
+		name, count(len(r.Added), "partition"), len(r.Dropped), len(r.Missing))
 	if len(r.Missing) > 0 {
 		p.linef("To drop the partitions whose folders are missing, add --drop-missing.")
 	}

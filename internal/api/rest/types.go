@@ -62,7 +62,7 @@ type TablePage struct {
 type Table struct {
 	TableSummary
 
-	Columns          []Column          `json:"columns" nullable:"false" doc:"As Spark sees them: partition columns last."`
+	Columns          []Column          `json:"columns" nullable:"false" doc:"As Spark sees them, with keys last."`
 	PartitionColumns []string          `json:"partitionColumns" nullable:"false"`
 	NumPartitions    int               `json:"numPartitions" doc:"How many partitions are registered."`
 	Options          map[string]string `json:"options,omitempty" doc:"How the files are read."`

@@ -191,6 +191,7 @@ func (p *csvPass) checkDeclared(ctx context.Context, declared []schema.Field) er
 			return nil
 		}
 		return fmt.Errorf("line %d: %.60q in column %q is not a valid %s; correct it, declare the column a string, "+
-			"or set an option such as nullValue, dateFormat or locale", at.line, text, declared[i].Name, declared[i].Type)
+			"or set an option such as nullValue, dateFormat or locale",
+			at.line, text, declared[i].Name, declared[i].Type)
 	})
 }

@@ -44,7 +44,8 @@ func (in *inference) readSample(ctx context.Context, separator string) (*sample,
 	best := &sample{}
 	for _, file := range in.files {
 		s := &sample{file: file.Location}
-		if err := in.readFile(ctx, file.Location, func(r io.Reader) error { return s.read(dialect.Records(r)) }); err != nil {
+		err := in.readFile(ctx, file.Location, func(r io.Reader) error { return s.read(dialect.Records(r)) })
+		if err != nil {
 			return nil, err
 		}
 		if len(s.records) > len(best.records) {

@@ -83,7 +83,7 @@ type quoteCheck struct {
 
 func (c *quoteCheck) file(text *bufio.Reader) error {
 	c.text, c.line = text, 1
-	firstBreak := ""
+	firstBreak, stops := "", "\r\n"+c.separator
 	for atStart := true; ; {
 		if c.accept(c.separator) {
 			atStart = true
@@ -105,7 +105,9 @@ func (c *quoteCheck) file(text *bufio.Reader) error {
 				return err
 			}
 		default:
-			atStart = atStart && c.trim && r == ' '
+			if atStart = atStart && c.trim && r == ' '; !atStart {
+				c.skipUntil(stops)
+			}
 		}
 	}
 }
@@ -144,6 +146,16 @@ func (c *quoteCheck) endLine(r rune) string {
 		return "\r\n"
 	}
 	return string(r)
+}
+
+// skipUntil passes over buffered bytes that are not among stops.
+func (c *quoteCheck) skipUntil(stops string) {
+	buffered, _ := c.text.Peek(c.text.Buffered()) // neither call reads, so neither fails
+	n := 0
+	for n < len(buffered) && strings.IndexByte(stops, buffered[n]) < 0 {
+		n++
+	}
+	_, _ = c.text.Discard(n)
 }
 
 func (c *quoteCheck) at(token string) bool {

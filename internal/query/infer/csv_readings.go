@@ -109,8 +109,8 @@ func fitsDouble(text string) bool {
 		return false
 	}
 	mantissa, _, scientific := strings.Cut(strings.ToLower(text), "e")
-	if !scientific && !strings.Contains(text, ".") {
-		return len(text) <= 15 // a longer integer is an identifier
+	if short := len(text) <= 15; !scientific && (short || !strings.Contains(text, ".")) {
+		return short // a longer integer is an identifier
 	}
 	digits := significantDigits(mantissa)
 	rounded, _, _ := strings.Cut(strconv.FormatFloat(f, 'e', max(0, len(digits)-1), 64), "e")

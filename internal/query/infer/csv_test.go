@@ -3,10 +3,15 @@ package infer_test
 import (
 	"bytes"
 	"compress/gzip"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"tarn/internal/query/infer"
+	"tarn/internal/storage"
 )
 
 func csv(content string) files { return files{"a.csv": content} }
@@ -24,7 +29,8 @@ func TestCSVDialect(t *testing.T) {
 	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain))
 	with := func(old, replacement string) files { return csv(strings.ReplaceAll(plain, old, replacement)) }
 	check(t, []example{
-		{name: "plain", files: csv(plain), columns: columns, wantOptions: "sep=, & header=true & mode=FAILFAST & multiLine="},
+		{name: "plain", files: csv(plain), columns: columns,
+			wantOptions: "sep=, & header=true & mode=FAILFAST & multiLine="},
 		{name: "semicolons", files: with(",", ";"), columns: columns, wantOptions: "sep=;"},
 		{name: "tabs", files: with(",", "\t"), columns: columns, wantOptions: "sep=\t"},
 		{name: "spaces after commas", files: csv("name, id\nAl, 1\n"), columns: "name string, id bigint"},
@@ -41,9 +47,11 @@ func TestCSVDialect(t *testing.T) {
 		{name: "line break", files: with("Al", "\"A\nl\""), columns: columns, wantOptions: "multiLine=true"},
 		{name: "no header", files: csv("1,Zoë\n2,Al\n"), columns: "_c0 bigint, _c1 string", says: says("header=true")},
 		{name: "only text", files: csv("a,b\nc,d\n"), columns: "a string, b string", says: says("header=false")},
-		{name: "odd names", files: csv(",a,A\n1,2,3\n"), columns: "_c0 bigint, a bigint, A_2 bigint", says: says("_c0", "A_2")},
+		{name: "odd names", files: csv(",a,A\n1,2,3\n"), columns: "_c0 bigint, a bigint, A_2 bigint",
+			says: says("_c0", "A_2")},
 		{name: "empty row", files: csv(plain + ",\n"), columns: columns, says: says("rows of NULLs", "line 4")},
-		{name: "ragged, allowed", files: csv(plain + "3\n"), columns: columns, options: map[string]string{"mode": "permissive"}},
+		{name: "ragged, allowed", files: csv(plain + "3\n"), columns: columns,
+			options: map[string]string{"mode": "permissive"}},
 
 		{name: "ragged", files: csv(plain + "3,a,b\n"), says: says("line 4 has 3 fields, not 2")},
 		{name: "Windows-1252", files: with("ë", "\x80"), says: says("line 2", "iconv")},
@@ -59,7 +67,8 @@ func TestCSVDialect(t *testing.T) {
 		{name: "joined files", files: csv(plain + plain), says: says("line 4 repeats the header")},
 		{name: "open quote", files: with("Zoë", `"Zoë`), says: says("line 2 is never closed")},
 		{name: "stray quote", files: with("Al", `"A"l`), says: says("stray quote on line 3")},
-		{name: "headers disagree", files: files{"a.csv": plain, "b.csv": "name,id\nAl,3\n"}, says: says("b.csv", "by position")},
+		{name: "headers disagree", files: files{"a.csv": plain, "b.csv": "name,id\nAl,3\n"},
+			says: says("b.csv", "by position")},
 	})
 }
 
@@ -71,10 +80,13 @@ func TestCSVTypes(t *testing.T) {
 		{name: "double", files: values("1", "0.30000000000000004", "-2.5e3", "NaN"), columns: "k bigint, v double"},
 		{name: "long integer", files: values("12345678901234567890"), columns: "k bigint, v decimal(38,0)"},
 		{name: "long fraction", files: values("1.00000000000000000001"), columns: "k bigint, v decimal(38,20)"},
-		{name: "thousands", files: values("1,234.50", "7"), columns: "k bigint, v decimal(38,2)", wantOptions: "locale="},
-		{name: "decimal comma", files: values("1.234,5", "7"), columns: "k bigint, v decimal(38,1)", wantOptions: "locale=de-DE"},
-		{name: "point beside decimal commas", files: csv("a;b\n1.234;2,5\n"), columns: "a decimal(38,0), b decimal(38,1)",
-			says: says("separates thousands")},
+		{name: "thousands", files: values("1,234.50", "7"), columns: "k bigint, v decimal(38,2)",
+			wantOptions: "locale="},
+		{name: "decimal comma", files: values("1.234,5", "7"), columns: "k bigint, v decimal(38,1)",
+			wantOptions: "locale=de-DE"},
+		{name: "point beside decimal commas", files: csv("a;b\n1.234;2,5\n"),
+			columns: "a decimal(38,0), b decimal(38,1)",
+			says:    says("separates thousands")},
 		{name: "comma in doubt", files: values("1,234"), columns: text, says: says("locale=en-US or locale=de-DE")},
 		{name: "comma settled", files: values("1,234"), options: map[string]string{"locale": "de-DE"},
 			columns: "k bigint, v decimal(38,3)"},
@@ -87,19 +99,33 @@ func TestCSVTypes(t *testing.T) {
 		{name: "impossible date", files: values("2024-02-30"), columns: text, says: says("2024-02-30")},
 		{name: "day first", files: values("01/02/2024", "31/01/2024"), columns: "k bigint, v date",
 			wantOptions: "dateFormat=d/M/yyyy"},
-		{name: "date in doubt", files: values("01/02/2024"), columns: text, says: says("d/M/yyyy or dateFormat=M/d/yyyy")},
+		{name: "date in doubt", files: values("01/02/2024"), columns: text,
+			says: says("d/M/yyyy or dateFormat=M/d/yyyy")},
 		{name: "date settled", files: values("01/02/2024"), options: map[string]string{"dateFormat": "M/d/yyyy"},
 			columns: "k bigint, v date"},
 		{name: "two spellings", files: csv("a,b\n2024-01-31,31.1.2024\n"), columns: "a date, b string",
 			says: says("one dateFormat")},
-		{name: "wall clock", files: values("2024-01-31 09:30:00.5", "2024-01-31"), columns: "k bigint, v timestamp_ntz"},
-		{name: "instant", files: values("2024-01-31T09:30:00Z", "2024-01-31 09:30:00+01:00"), columns: "k bigint, v timestamp"},
+		{name: "wall clock", files: values("2024-01-31 09:30:00.5", "2024-01-31"),
+			columns: "k bigint, v timestamp_ntz"},
+		{name: "instant", files: values("2024-01-31T09:30:00Z", "2024-01-31 09:30:00+01:00"),
+			columns: "k bigint, v timestamp"},
 		{name: "nanoseconds", files: values("2024-01-31 09:30:00.123456789"), columns: text, says: says("line 2")},
 
 		{name: "declared", files: values("007"), schema: "k int, v int", columns: "k int, v int"},
-		{name: "declared misfit", files: values("1", "x"), schema: "k int, v int", says: says("line 3", "not a valid int")},
+		{name: "declared misfit", files: values("1", "x"), schema: "k int, v int",
+			says: says("line 3", "not a valid int")},
 		{name: "declared comma", files: values("1,5"), schema: "k int, v decimal(5,2)", says: says(`"1,5"`, "locale")},
 		{name: "declared out of order", files: values("1"), schema: "v int, k int", says: says("file's order")},
 		{name: "declared too few", files: values("1"), schema: "k int", says: says("has 1 columns")},
 	})
+}
+
+func BenchmarkCSV(b *testing.B) {
+	content := "id,name,amount,day\n" + strings.Repeat("123456,name 123456,30864.25,2024-01-31\n", 100_000)
+	file := filepath.Join(b.TempDir(), "a.csv")
+	must(0, os.WriteFile(file, []byte(content), 0o600))
+	b.SetBytes(int64(len(content)))
+	for b.Loop() {
+		must(infer.Table(b.Context(), must(storage.NewLocal()), must(storage.Parse(file)), infer.Options{}))
+	}
 }

@@ -39,6 +39,10 @@ func (c *column) observe(text string, at place) {
 	}
 	c.english.observe(text, ".", ",")
 	c.german.observe(text, ",", ".")
+	onlyNumbers := c.fitting[0].kind == schema.BigInt && c.fitting[before-1].kind == schema.Decimal
+	if onlyNumbers && len(text) <= 15 && c.fitting[0].fits(text) { // a short integer fits them all
+		return
+	}
 	c.fitting = slices.DeleteFunc(c.fitting, func(r *reading) bool {
 		d := c.digitsIn(r.value)
 		return !r.fits(text) || r.kind == schema.Decimal && d.whole+d.fraction > schema.MaxPrecision
@@ -130,7 +134,8 @@ func (in *inference) chooseReading(c *column, agreed map[string][]string) *readi
 	r := c.fitting[0]
 	if last := c.fitting[len(c.fitting)-1]; r.kind == schema.Double && last.value == german {
 		if slices.Equal(agreed["locale"], []string{german}) {
-			in.notef("in column %q, the point in %q separates thousands, as the table has decimal commas", c.name, c.witness)
+			in.notef("in column %q, the point in %q separates thousands, as the table has decimal commas",
+				c.name, c.witness)
 			return last
 		}
 		if in.options["sep"] == ";" {
@@ -168,6 +173,7 @@ func whyText(value string) string {
 	case len(value) > 1 && strings.ContainsRune("0+", rune(value[0])) && strings.Trim(value[1:], "0123456789") == "":
 		return "would lose its leading " + value[:1] + " as a number"
 	default:
-		return "is not spelt as a plain number or date like the rest; correct it or, for a date, set the option dateFormat"
+		return "is not spelt as a plain number or date like the rest; " +
+			"correct it or, for a date, set the option dateFormat"
 	}
 }

@@ -43,9 +43,8 @@ func (e example) infer(t *testing.T) (*infer.Result, error) {
 	dir := t.TempDir()
 	for name, content := range e.files {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
-			t.Fatal(err)
-		}
+		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(0, os.WriteFile(path, []byte(content), 0o600))
 	}
 	options := infer.Options{Name: catalog.Name{Database: "db", Name: "t"}, Source: e.options}
 	if e.schema != "" {
@@ -137,7 +136,8 @@ func TestParquet(t *testing.T) {
 		{name: "declared", files: files{"a.parquet": large}, schema: "note string", columns: "note string"},
 		{name: "declared wrongly", files: files{"a.parquet": large}, schema: "note date", says: says("stores string")},
 		{name: "Delta", files: files{"a.parquet": small, "_delta_log/0.json": "{}"}, says: says("Delta")},
-		{name: "Iceberg", files: files{"data/a.parquet": small, "metadata/v1.metadata.json": "{}"}, says: says("Iceberg")},
+		{name: "Iceberg", files: files{"data/a.parquet": small, "metadata/v1.metadata.json": "{}"},
+			says: says("Iceberg")},
 		{name: "beside CSV", files: files{"a.parquet": small, "b.csv": "x"}, says: says("keep one format")},
 	})
 }
@@ -151,14 +151,17 @@ func TestLayout(t *testing.T) {
 		}},
 		{name: "leading zeros", options: one, files: files{"k=007/a.csv": data, "k=7/a.csv": data},
 			columns: "n bigint, k string"},
-		{name: "declared key", options: one, files: files{"k=07/a.csv": data}, schema: "k int, n int", columns: "n int, k int"},
+		{name: "declared key", options: one, files: files{"k=07/a.csv": data}, schema: "k int, n int",
+			columns: "n int, k int"},
 		{name: "key that does not fit", files: files{"k=x/a.csv": data}, schema: "k int, n int", says: says("k=x")},
 		{name: "different keys", files: files{"a=1/a.csv": data, "b=1/a.csv": data}, says: says("a=1", "b=1")},
-		{name: "file beside partitions", files: files{"a=1/a.csv": data, "b.csv": data}, says: says("b.csv", "never be read")},
+		{name: "file beside partitions", files: files{"a=1/a.csv": data, "b.csv": data},
+			says: says("b.csv", "never be read")},
 		{name: "plain folder", files: files{"old/a.csv": data}, says: says("recursiveFileLookup")},
 		{name: "plain folder, asked for", files: files{"old/a.csv": data}, columns: "n bigint",
 			options: map[string]string{"recursivefilelookup": "true", "delimiter": ","}},
-		{name: "stray file", files: files{"a.csv": data, "README.md": "# Hi"}, says: says("README.md", "pathGlobFilter")},
+		{name: "stray file", files: files{"a.csv": data, "README.md": "# Hi"},
+			says: says("README.md", "pathGlobFilter")},
 		{name: "stray file, filtered", files: files{"a.csv": data, "README.md": "# Hi"}, columns: "n bigint",
 			options: map[string]string{"pathGlobFilter": "*.csv", "sep": ","}},
 		{name: "key in CSV too", files: files{"n=1/a.csv": data}, says: says("both a column")},
