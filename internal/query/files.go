@@ -99,7 +99,9 @@ func (s *session) hasMoved(
 	}), err
 }
 
-func (s *session) partitions(ctx context.Context, t *catalog.Table, condition filter.Expr) ([]catalog.Partition, error) {
+func (s *session) partitions(
+	ctx context.Context, t *catalog.Table, condition filter.Expr,
+) ([]catalog.Partition, error) {
 	if !hasPartitions(t) {
 		return nil, nil
 	}

@@ -203,6 +203,22 @@ func TestLimits(t *testing.T) {
 	expect(t, s, "CREATE VIEW s.v32 AS FROM s.v31", "54001...")
 }
 
+func TestCutStatementsFailCleanly(t *testing.T) {
+	s := newLake(t).Session(t, "sales")
+	for _, sql := range []string{
+		`CREATE OR REPLACE EXTERNAL TABLE IF NOT EXISTS a.b.c.d (x map<int,int>) LOCATION 'x' OPTIONS (a = -1)`,
+		`CREATE TEMP VIEW a (b) AS WITH c AS (FROM '') FROM ""`, `CREATE VIEW a.b (c) AS FROM ""`, `FROM '' , "".""`,
+		`DROP SCHEMA IF EXISTS a.b.c, "" CASCADE`, `EXPLAIN (ANALYZE off, FORMAT json) (FROM "")`, `DISCARD PLANS`,
+		`SET LOCAL a.b TO -1, 2`, `SET TIME ZONE ''`, `SHOW TABLES FROM a.b.c`, `ROLLBACK TO SAVEPOINT ""`, `USE ""`,
+	} {
+		for end := range len(sql) + 1 {
+			if got := outcome(t, s, sql[:end]); strings.HasPrefix(got, query.InternalError) {
+				t.Errorf("%s: %s", sql[:end], got)
+			}
+		}
+	}
+}
+
 func BenchmarkStatement(b *testing.B) {
 	s := newLake(b).Session(b, "sales")
 	for name, sql := range map[string]string{

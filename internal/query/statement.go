@@ -45,7 +45,7 @@ func parseStatement(sql string) (statement, error) {
 		return nil, err
 	}
 	if p.atEnd() {
-		return &command{run: func(context.Context, *session, *fixedRows) error { return nil }}, nil
+		return &command{endsFailure: true, run: func(context.Context, *session, *fixedRows) error { return nil }}, nil
 	}
 	if parse, ok := parsers[firstWord(p)]; ok {
 		p.text(1)

@@ -32,11 +32,11 @@ func (p privatePaths) rootsOf(files []storage.Location) ([]root, error) {
 		if !file.IsLocal() {
 			return nil, query.Errorf(query.FeatureNotSupported, "SQL reads only local files, and not %s", file)
 		}
-		real := realFile(file.Path(), realDirs)
-		if p.hold(real) {
+		resolved := realFile(file.Path(), realDirs)
+		if p.hold(resolved) {
 			return nil, query.Errorf(query.InsufficientPrivilege, "SQL may not read %s: it is Tarn's own state", file)
 		}
-		path := p.rootPath(real)
+		path := p.rootPath(resolved)
 		if chosen[path] {
 			continue
 		}
@@ -131,8 +131,8 @@ func realPath(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
 	if dir := filepath.Dir(path); dir != path {
 		return filepath.Join(realPath(dir), filepath.Base(path))
