@@ -1,5 +1,7 @@
 PKGS ?= ./...
 BENCH ?= .
+# For a quicker benchmark: HMSLOAD='-tables 100 -partitions 500 -duration 500ms'
+HMSLOAD ?=
 LINT := .tools/lint/bin
 PYTHON_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!:*/testdata/*')
 
@@ -43,4 +45,4 @@ fmt:
 
 bench:
 	@scripts/install-tools clients peers
-	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m
+	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)'

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -15,6 +16,8 @@ import (
 )
 
 const hiveName = "Hive Metastore 2.3.10 on PostgreSQL"
+
+var loadFlags = flag.String("hmsload", "", "flags for hmsload, whose default is 1,000 tables and 10,000 partitions")
 
 // footprint is what a metastore costs before it does any work.
 type footprint struct{ firstStartMs, restartMs, idleMB float64 }
@@ -81,9 +84,9 @@ func measureHive(b *testing.B) (footprint, load) {
 		runLoad(b, "127.0.0.1:"+port, filepath.Join(dir, "warehouse"))
 }
 
-// runLoad uses hmsload's defaults: 1,000 tables and 10,000 partitions.
 func runLoad(b *testing.B, addr, warehouse string) (report load) {
-	cmd := e2e.Command(e2e.Build(b, "./bench/hmsload"), "-addr", addr, "-warehouse", warehouse)
+	args := append([]string{"-addr", addr, "-warehouse", warehouse}, strings.Fields(*loadFlags)...)
+	cmd := e2e.Command(e2e.Build(b, "./bench/hmsload"), args...)
 	if err := json.Unmarshal([]byte(e2e.Run(b, cmd).OK(b)), &report); err != nil {
 		b.Fatal(err)
 	}

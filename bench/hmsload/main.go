@@ -31,7 +31,7 @@ var (
 	tables     = flag.Int("tables", 1000, "bench: number of tables")
 	partitions = flag.Int("partitions", 10000, "bench: number of partitions")
 	duration   = flag.Duration("duration", 3*time.Second, "bench: time spent on each repeatable operation")
-	pids       = flag.String("pids", "", "bench: comma-separated `pids` whose CPU time, with children, is reported (Linux)")
+	pids       = flag.String("pids", "", "bench: report the CPU time of these comma-separated `pids` and children (Linux)")
 	rounds     = flag.Int("rounds", 20, "race: number of rounds")
 	timeout    = flag.Duration("timeout", 10*time.Minute, "limit for one call")
 )
