@@ -202,9 +202,10 @@ func convertScalar(expr string, n node, t schema.Type) (string, error) {
 
 // reinterpretation returns a pattern that takes the stored bits for another type, if Spark does.
 func reinterpretation(stored schema.Kind, t schema.Type) string {
+	wallClock := stored == kindInt96 || stored == kindOldTimestamp || stored == schema.TimestampNTZ
 	inMonths := t.Kind == schema.Interval && (strings.HasPrefix(t.Units, "year") || t.Units == "month")
 	switch {
-	case t.Kind == schema.Timestamp && (stored == kindInt96 || stored == kindOldTimestamp || stored == schema.TimestampNTZ):
+	case t.Kind == schema.Timestamp && wallClock:
 		return "make_timestamptz(epoch_us(%s))" // a cast would apply the session's time zone
 	case t.Kind == schema.TimestampNTZ && stored == schema.Timestamp:
 		return "make_timestamp(epoch_us(%s))"
