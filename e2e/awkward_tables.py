@@ -7,6 +7,7 @@ import base64
 import json
 import random
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from pyspark.sql import SparkSession
@@ -89,7 +90,7 @@ class Lake:
         (self.root / "expected" / f"awkward.{name}.json").write_text(json.dumps(answer))
 
 
-def with_hex(value: object, kind: DataType) -> object:
+def with_hex(value: Any, kind: DataType) -> Any:
     if value is None:
         return None
     if isinstance(kind, StructType):
