@@ -53,7 +53,8 @@ func TestASecondServerIsToldWhatIsTaken(t *testing.T) {
 		return Run(t, Command(Binary(t), append(args, flags...)...))
 	}
 	second("--data-dir", s.DataDir).Fails(t, s.DataDir, "in use by another Tarn server", "--data-dir")
-	for flag, addr := range map[string]string{"--hms-addr": s.ThriftAddr, "--sql-addr": s.SQLAddr, "--http-addr": s.HTTPAddr} {
+	taken := map[string]string{"--hms-addr": s.ThriftAddr, "--sql-addr": s.SQLAddr, "--http-addr": s.HTTPAddr}
+	for flag, addr := range taken {
 		second(flag, addr).Fails(t, addr, "already in use", flag)
 	}
 	servesDemo(t, s)

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"strings"
 	"time"
 
 	"tarn/internal/auth"
+	"tarn/internal/storage"
 )
 
 // Database returns one database.
@@ -31,13 +33,31 @@ func (c *Catalog) CreateDatabase(ctx context.Context, who auth.Principal, db Dat
 	} else if !errors.Is(err, ErrNotFound) {
 		return db, err
 	}
-	db.Location = cmp.Or(db.Location, c.warehouse.Join(db.Name+".db").String())
+	if db.Location == "" || c.isSparkFallback(ctx, who, db) {
+		db.Location = c.warehouse.Join(db.Name + ".db").String()
+	}
 	db.Owner, db.OwnerType = cmp.Or(db.Owner, who.Name), cmp.Or(db.OwnerType, OwnerUser)
 	db.CreateTime = time.Now().Unix()
 	if err := c.placeDatabase(ctx, who, &db); err != nil {
 		return db, err
 	}
 	return db, c.store.CreateDatabase(ctx, db)
+}
+
+// isSparkFallback reports whether db's location is the one that Spark makes up
+// when it is told of no warehouse: ./spark-warehouse/<name>.db. Nobody chose it,
+// and Tarn could never delete a managed table there. One that exists is taken as meant.
+func (c *Catalog) isSparkFallback(ctx context.Context, who auth.Principal, db Database) bool {
+	dir, err := storage.Parse(db.Location)
+	if err != nil || !dir.IsLocal() || c.warehouse.Contains(dir) ||
+		dir.Base() != db.Name+".db" || dir.Parent().Base() != "spark-warehouse" {
+		return false
+	}
+	files, err := c.storage.For(ctx, who)
+	if err == nil {
+		_, err = files.Stat(ctx, dir)
+	}
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // AlterDatabase replaces a database's description, parameters, owner and

@@ -27,6 +27,20 @@ func TestCreateFillsInWhatHiveDoes(t *testing.T) {
 	l.equal("ID", given.Storage.Columns[0].Name)
 }
 
+func TestADatabaseThatSparkPlacedByDefaultGoesInTheWarehouse(t *testing.T) {
+	l := newLake(t)
+	l.write("job/spark-warehouse/old.db/t/f")
+	for db, c := range map[string]struct{ asked, want string }{
+		"new":    {"job/spark-warehouse/new.db", "warehouse/new.db"},
+		"old":    {"job/spark-warehouse/old.db", "job/spark-warehouse/old.db"},
+		"chosen": {"elsewhere/chosen.db", "elsewhere/chosen.db"},
+	} {
+		got, err := l.CreateDatabase(t.Context(), owner, catalog.Database{Name: db, Location: l.at(c.asked).String()})
+		l.must(err)
+		l.equal(l.at(c.want).String(), got.Location)
+	}
+}
+
 func TestCreateRefusesWhatWouldBreakClients(t *testing.T) {
 	l := newLake(t)
 	create := func(edit func(*catalog.Table)) error {
