@@ -203,7 +203,8 @@ func (ch *change) completePartition(ctx context.Context, t *Table, p, base Parti
 		p.Values[i] = cmp.Or(value, NullPartition)
 	}
 	if name := t.PartitionName(p.Values); len(name) > MaxPartitionName {
-		return p, Errorf(ErrInvalid, "partition name %.80q... has %d bytes; the limit is %d", name, len(name), MaxPartitionName)
+		return p, Errorf(ErrInvalid, "partition name %.80q... has %d bytes; the limit is %d",
+			name, len(name), MaxPartitionName)
 	}
 
 	dir, err := parseLocation(p.Storage.Location)
@@ -226,7 +227,9 @@ func (ch *change) completePartition(ctx context.Context, t *Table, p, base Parti
 
 // AlterPartitions replaces the partitions that have the same values, all or
 // none. A new location moves nothing.
-func (c *Catalog) AlterPartitions(ctx context.Context, who auth.Principal, name Name, given []Partition, opts AlterOptions) error {
+func (c *Catalog) AlterPartitions(
+	ctx context.Context, who auth.Principal, name Name, given []Partition, opts AlterOptions,
+) error {
 	ch, t, err := c.beginOn(ctx, who, name)
 	if err != nil {
 		return err

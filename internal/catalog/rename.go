@@ -56,7 +56,9 @@ func (d *Descriptor) setPath(l storage.Location) {
 }
 
 // relocation returns edit, extended to follow the move of t's directory.
-func (ch *change) relocation(ctx context.Context, t *Table, from, to storage.Location, edit func(*Partition)) func(*Partition) {
+func (ch *change) relocation(
+	ctx context.Context, t *Table, from, to storage.Location, edit func(*Partition),
+) func(*Partition) {
 	resolvedTo, _ := ch.resolve(ctx, to) // planMove has just done this
 	return func(p *Partition) {
 		if edit != nil {
@@ -74,7 +76,9 @@ func (ch *change) relocation(ctx context.Context, t *Table, from, to storage.Loc
 
 // planMove adds to in the move of own's files, or says what stands in its way.
 // It fails if the target is taken: going on would mix two tables' files.
-func (ch *change) planMove(ctx context.Context, in *intent, from, to storage.Location, own owner) (obstacle string, err error) {
+func (ch *change) planMove(
+	ctx context.Context, in *intent, from, to storage.Location, own owner,
+) (obstacle string, err error) {
 	source, err := ch.survey(ctx, from, own)
 	if err != nil || source.obstacle() != "" {
 		return source.obstacle(), err
@@ -110,7 +114,9 @@ func (ch *change) planMove(ctx context.Context, in *intent, from, to storage.Loc
 
 // RenamePartition gives the partition with the old values those of p, and
 // replaces the rest of it with p. A managed table's files move to match.
-func (c *Catalog) RenamePartition(ctx context.Context, who auth.Principal, name Name, oldValues []string, p Partition) error {
+func (c *Catalog) RenamePartition(
+	ctx context.Context, who auth.Principal, name Name, oldValues []string, p Partition,
+) error {
 	ch, t, err := c.beginOn(ctx, who, name)
 	if err != nil {
 		return err
@@ -142,7 +148,8 @@ func (c *Catalog) RenamePartition(ctx context.Context, who auth.Principal, name 
 			}
 		case t.hasMixedCaseKeys():
 			// Spark would next point the partition at the directory that it expects.
-			return Errorf(ErrRefused, "cannot rename the partition at %s: Spark needs it moved, but %s", old.directory(), obstacle)
+			return Errorf(ErrRefused, "cannot rename the partition at %s: Spark needs it moved, but %s",
+				old.directory(), obstacle)
 		default:
 			c.log.Warn("renamed a partition without moving it", "table", t.Name, "location", old.directory(), "reason", obstacle)
 		}

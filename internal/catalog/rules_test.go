@@ -51,7 +51,8 @@ func TestCreateRefusesWhatWouldBreakClients(t *testing.T) {
 	for _, bad := range []string{"a-b", "", "../up", strings.Repeat("x", 256)} {
 		l.fails(catalog.ErrInvalid, "not a valid object name", create(func(t *catalog.Table) { t.Name.Name = bad }))
 	}
-	for _, bad := range []string{"timestamp_ntz", "INT", "integer", "struct<a:b:int>", "struct<`a b`:int>", "decimal(39,0)"} {
+	for _, bad := range []string{"timestamp_ntz", "INT", "integer", "struct<a:b:int>", "struct<`a b`:int>",
+		"decimal(39,0)"} {
 		l.fails(catalog.ErrInvalid, "Invalid column type", create(func(t *catalog.Table) { t.Storage.Columns[0].Type = bad }))
 	}
 	l.fails(catalog.ErrNotFound, "nope", create(func(t *catalog.Table) { t.Name.Database = "nope" }))
@@ -136,7 +137,8 @@ func TestFindTablesByParameter(t *testing.T) {
 func TestNamePattern(t *testing.T) {
 	names := []string{"a_b", "axb", "hive_text", "h", "t(1"}
 	for pattern, want := range map[string]string{
-		"*": "a_b axb hive_text h t(1", "H*": "hive_text h", "h.*t|a_b": "a_b hive_text", "a.b": "a_b axb", "t(1": "t(1", "[": "",
+		"*": "a_b axb hive_text h t(1", "H*": "hive_text h", "h.*t|a_b": "a_b hive_text", "a.b": "a_b axb", "t(1": "t(1",
+		"[": "",
 	} {
 		matches := catalog.NamePattern(pattern)
 		got := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !matches(name) })

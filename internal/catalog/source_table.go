@@ -57,6 +57,9 @@ func NewSourceTable(
 	return t
 }
 
+// UntrackPartitions makes a data source table one that discovers its partitions.
+func (t *Table) UntrackPartitions() { delete(t.Parameters, partitionProviderKey) }
+
 // HiveColumns returns the column list that stands for fields in an entry.
 func HiveColumns(fields []schema.Field) []Column {
 	var columns []Column

@@ -11,7 +11,9 @@ import (
 // ColumnStats returns the stored statistics of some columns, or of all if none
 // is named, keyed by partition name or WholeTable. Statistics of a column that
 // has since been dropped or retyped are left out.
-func (c *Catalog) ColumnStats(ctx context.Context, t *Table, partitions, columns []string) (map[string][]ColumnStats, error) {
+func (c *Catalog) ColumnStats(
+	ctx context.Context, t *Table, partitions, columns []string,
+) (map[string][]ColumnStats, error) {
 	stats, err := c.store.ColumnStats(ctx, t, t.statsKeys(partitions))
 	if err != nil {
 		return nil, err
@@ -29,7 +31,9 @@ func (c *Catalog) ColumnStats(ctx context.Context, t *Table, partitions, columns
 }
 
 // SetColumnStats stores statistics, keyed as ColumnStats returns them. Those of other columns stay.
-func (c *Catalog) SetColumnStats(ctx context.Context, who auth.Principal, name Name, stats map[string][]ColumnStats) error {
+func (c *Catalog) SetColumnStats(
+	ctx context.Context, who auth.Principal, name Name, stats map[string][]ColumnStats,
+) error {
 	ch, t, err := c.beginOn(ctx, who, name)
 	if err != nil {
 		return err
@@ -58,7 +62,9 @@ func (c *Catalog) SetColumnStats(ctx context.Context, who auth.Principal, name N
 
 // DeleteColumnStats deletes the statistics of some columns, or of all if none
 // is named, in the given partitions or WholeTable.
-func (c *Catalog) DeleteColumnStats(ctx context.Context, who auth.Principal, name Name, partitions, columns []string) error {
+func (c *Catalog) DeleteColumnStats(
+	ctx context.Context, who auth.Principal, name Name, partitions, columns []string,
+) error {
 	ch, t, err := c.beginOn(ctx, who, name)
 	if err != nil {
 		return err

@@ -39,7 +39,9 @@ func (c *Catalog) Unchanged(ctx context.Context, t *Table) (bool, error) {
 
 // CreateTable creates a table or view, with any first partitions, and returns
 // the entry as stored. A table with no location goes under its database's.
-func (c *Catalog) CreateTable(ctx context.Context, who auth.Principal, t *Table, partitions ...Partition) (*Table, error) {
+func (c *Catalog) CreateTable(
+	ctx context.Context, who auth.Principal, t *Table, partitions ...Partition,
+) (*Table, error) {
 	t = t.Clone()
 	if err := t.normalize(&Table{}); err != nil {
 		return nil, err
@@ -129,7 +131,9 @@ type AlterOptions struct {
 //
 // A new name renames the table and, if it is managed, moves its files. A new
 // location moves nothing. Partition keys cannot change.
-func (c *Catalog) AlterTable(ctx context.Context, who auth.Principal, name Name, t *Table, opts AlterOptions) (*Table, error) {
+func (c *Catalog) AlterTable(
+	ctx context.Context, who auth.Principal, name Name, t *Table, opts AlterOptions,
+) (*Table, error) {
 	ch, old, err := c.beginOn(ctx, who, name, t.Name)
 	if err != nil {
 		return nil, err

@@ -17,7 +17,8 @@ func (c *Catalog) Truncate(ctx context.Context, who auth.Principal, name Name, p
 	}
 	defer ch.unlock()
 	if format := t.Format(); !t.IsManaged() || slices.Contains([]Format{Delta, Iceberg, Hudi}, format) {
-		return Errorf(ErrRefused, "Cannot truncate %s (%s, %s): only a managed table of plain files can be", t.Name, t.Type, format)
+		return Errorf(ErrRefused, "Cannot truncate %s (%s, %s): only a managed table of plain files can be",
+			t.Name, t.Type, format)
 	}
 	partitions, err := c.named(ctx, t, partitionNames)
 	if err != nil {

@@ -87,7 +87,8 @@ func (t *Table) DiscoversPartitions() bool {
 // Format returns how t's rows are really stored.
 func (t *Table) Format() Format {
 	provider, tableType := t.parameter(providerKey), t.parameter("table_type")
-	classes := strings.ToLower(t.Storage.InputFormat + " " + t.Storage.SerDe.Library + " " + t.parameter("storage_handler"))
+	handler := t.parameter("storage_handler")
+	classes := strings.ToLower(t.Storage.InputFormat + " " + t.Storage.SerDe.Library + " " + handler)
 	switch {
 	case t.IsView():
 		return View
@@ -101,8 +102,8 @@ func (t *Table) Format() Format {
 		return HiveACID
 	case t.IsDataSource():
 		return sourceFormat(provider)
-	case t.parameter("storage_handler") != "":
-		return Format(t.parameter("storage_handler"))
+	case handler != "":
+		return Format(handler)
 	default:
 		return t.Storage.Format()
 	}

@@ -97,7 +97,8 @@ func (t *Table) normalizeType() error {
 	switch {
 	case t.Type == VirtualView, t.Type == MaterializedView:
 	case t.Type != ManagedTable && t.Type != ExternalTable && t.Type != "":
-		return Errorf(ErrInvalid, "unknown table type %.40q; use %s, %s or %s", t.Type, ManagedTable, ExternalTable, VirtualView)
+		return Errorf(ErrInvalid, "unknown table type %.40q; use %s, %s or %s",
+			t.Type, ManagedTable, ExternalTable, VirtualView)
 	case t.IsExternal():
 		t.Type = ExternalTable
 		if !strings.EqualFold(t.Parameters[externalKey], "true") {

@@ -35,7 +35,8 @@ func TestOneOwnerAtATime(t *testing.T) {
 func TestAStoreFromANewerTarnIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	db := open(t, dir)
-	if _, err := db.Exec(t.Context(), `INSERT INTO tarn_migrations (version_id, is_applied) VALUES (9999, 1)`); err != nil {
+	if _, err := db.Exec(t.Context(),
+		`INSERT INTO tarn_migrations (version_id, is_applied) VALUES (9999, 1)`); err != nil {
 		t.Fatal(err)
 	}
 	db.Close()

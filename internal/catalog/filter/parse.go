@@ -136,7 +136,7 @@ func (p *parser) operand(depth int, negated bool) Expr {
 		inner := p.disjunction(depth+1, negated)
 		p.expect(")")
 		return inner
-	case p.atValue() && !(p.peek(0).kind == wordToken && p.valueFollowsOperator()):
+	case p.atValue() && !p.atNumberLikeKey():
 		return p.valueFirst(negated)
 	default:
 		return p.keyFirst(negated)
@@ -165,10 +165,10 @@ func (p *parser) atValue() bool {
 		t.kind == wordToken && (bareNumber.MatchString(t.text) || bareOther.MatchString(t.text))
 }
 
-// valueFollowsOperator tells a key that looks like a number from a value written first.
-func (p *parser) valueFollowsOperator() bool {
+// atNumberLikeKey tells a key that looks like a number from a value written first.
+func (p *parser) atNumberLikeKey() bool {
 	ahead := parser{tokens: p.tokens[min(2, len(p.tokens)-1):]}
-	return isOperator(p.peek(1)) && ahead.atValue()
+	return p.peek(0).kind == wordToken && isOperator(p.peek(1)) && ahead.atValue()
 }
 
 // key reads a name, which Spark does not quote even if it holds spaces.

@@ -100,7 +100,8 @@ func testStatistics(f *fixture) {
 		f.equal(want, got)
 	}
 	for _, stats := range []catalog.ColumnStats{{Column: "id"}, other, id} {
-		f.must(f.store.SetColumnStats(ctx, t, map[string][]catalog.ColumnStats{catalog.WholeTable: {stats}, "s=a/n=1": {stats}}))
+		f.must(f.store.SetColumnStats(ctx, t,
+			map[string][]catalog.ColumnStats{catalog.WholeTable: {stats}, "s=a/n=1": {stats}}))
 	}
 	f.must(f.store.DeleteColumnStats(ctx, t, []string{catalog.WholeTable}, []string{"other"}))
 	f.must(f.store.RenamePartition(ctx, t, "s=a/n=1", f.partitions(t, []string{"b", "1"})[0]))

@@ -35,7 +35,8 @@ func (s *Store) Databases(ctx context.Context) ([]catalog.Database, error) {
 
 // UpdateDatabase implements catalog.Metastore.
 func (s *Store) UpdateDatabase(ctx context.Context, db catalog.Database) error {
-	return orNoDatabase(changeOne(ctx, s.db, `UPDATE tarn_databases SET body = ? WHERE name = ?`, encode(db), db.Name), db.Name)
+	return orNoDatabase(changeOne(ctx, s.db, `UPDATE tarn_databases SET body = ? WHERE name = ?`, encode(db), db.Name),
+		db.Name)
 }
 
 // DropDatabase implements catalog.Metastore.

@@ -56,6 +56,7 @@ func (s *Store) UpdateFunction(ctx context.Context, name catalog.Name, f catalog
 
 // DropFunction implements catalog.Metastore.
 func (s *Store) DropFunction(ctx context.Context, name catalog.Name) error {
-	err := changeOne(ctx, s.db, `DELETE FROM tarn_functions WHERE database_name = ? AND name = ?`, name.Database, name.Name)
+	err := changeOne(ctx, s.db, `DELETE FROM tarn_functions WHERE database_name = ? AND name = ?`,
+		name.Database, name.Name)
 	return functionError(err, name, name)
 }

@@ -28,7 +28,9 @@ var nameIsListed = `AND name IN (?` + strings.Repeat(", ?", pageNames-1) + `) OR
 var errEnough = errors.New("enough partitions")
 
 // Partitions implements catalog.Metastore.
-func (s *Store) Partitions(ctx context.Context, t *catalog.Table, choose catalog.Selection) iter.Seq2[catalog.Partition, error] {
+func (s *Store) Partitions(
+	ctx context.Context, t *catalog.Table, choose catalog.Selection,
+) iter.Seq2[catalog.Partition, error] {
 	return func(yield func(catalog.Partition, error) bool) {
 		yielded := 0
 		visit := func(page []catalog.Partition) error {
@@ -55,14 +57,17 @@ func (s *Store) Partitions(ctx context.Context, t *catalog.Table, choose catalog
 }
 
 // PartitionNames implements catalog.Metastore.
-func (s *Store) PartitionNames(ctx context.Context, t *catalog.Table, choose catalog.Selection) (names []string, err error) {
+func (s *Store) PartitionNames(
+	ctx context.Context, t *catalog.Table, choose catalog.Selection,
+) (names []string, err error) {
 	const selectNames = `SELECT name FROM tarn_partitions WHERE table_id = ? `
 	err = s.read(ctx, t, func(tx *tableTx) error {
 		candidates, all, err := tx.candidates(ctx, choose)
 		switch {
 		case err != nil:
 		case all:
-			names, err = state.Collect(ctx, tx, state.ScanValue[string], selectNames+`ORDER BY name LIMIT ?`, tx.id, limitOf(choose))
+			names, err = state.Collect(ctx, tx, state.ScanValue[string], selectNames+`ORDER BY name LIMIT ?`,
+				tx.id, limitOf(choose))
 		case choose.Names == nil: // they came from the index, so they exist
 			names = candidates
 		default:

@@ -11,7 +11,9 @@ import (
 const statsOfPartition = ` FROM tarn_column_stats WHERE table_id = ? AND partition_name = ?`
 
 // ColumnStats implements catalog.Metastore.
-func (s *Store) ColumnStats(ctx context.Context, t *catalog.Table, partitions []string) (map[string][]catalog.ColumnStats, error) {
+func (s *Store) ColumnStats(
+	ctx context.Context, t *catalog.Table, partitions []string,
+) (map[string][]catalog.ColumnStats, error) {
 	scan := func(row state.Row) (catalog.ColumnStats, error) { return scanBody[catalog.ColumnStats](row) }
 	stats := map[string][]catalog.ColumnStats{}
 	return stats, s.read(ctx, t, func(tx *tableTx) error {
