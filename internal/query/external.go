@@ -97,8 +97,7 @@ func (t externalTable) entry(ctx context.Context, s *session, name Name) (*catal
 	if err != nil {
 		return nil, err
 	}
-	// Nothing registers this table's partitions, so each query discovers them.
-	delete(inferred.Table.Parameters, "spark.sql.partitionProvider")
+	inferred.Table.UntrackPartitions() // nothing would register new ones
 	_, err = scan.Describe(inferred.Table)
 	return inferred.Table, err
 }

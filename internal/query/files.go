@@ -36,16 +36,11 @@ func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 	return job, nil
 }
 
-// hasPartitions reports whether the catalog holds t's partitions.
-func hasPartitions(t *catalog.Table) bool {
-	return t != nil && len(t.PartitionKeys) > 0 && !t.DiscoversPartitions()
-}
-
 // partitionConditions returns, by binding, which partitions the query can need.
 func (b *binder) partitionConditions(ctx context.Context, query string) map[int]filter.Expr {
 	keys := map[int]map[int]schema.Field{}
 	for i, c := range b.bindings {
-		if hasPartitions(c.table) {
+		if c.table != nil && len(c.table.PartitionKeys) > 0 {
 			keys[i] = map[int]schema.Field{}
 			for k, key := range c.source.Keys() {
 				keys[i][len(c.source.Columns)-len(c.source.Keys())+k] = key
@@ -73,7 +68,7 @@ func (s *session) planScan(ctx context.Context, c *binding, condition filter.Exp
 	var plan *scan.Plan
 	partitions, err := s.partitions(ctx, c.table, condition)
 	if err == nil {
-		plan, err = s.scans.Plan(ctx, fsys, c.source, partitions)
+		plan, err = s.scans.Plan(ctx, fsys, c.source.Where(condition), partitions)
 	}
 	if err == nil && len(plan.Missing) == 0 && len(plan.Files) > 0 || c.table.ID == "" { // SQL's own never move
 		return plan, err
@@ -99,10 +94,11 @@ func (s *session) hasMoved(
 	}), err
 }
 
+// partitions returns those of t that are in the catalog, and may meet condition.
 func (s *session) partitions(
 	ctx context.Context, t *catalog.Table, condition filter.Expr,
 ) ([]catalog.Partition, error) {
-	if !hasPartitions(t) {
+	if len(t.PartitionKeys) == 0 || t.DiscoversPartitions() {
 		return nil, nil
 	}
 	var partitions []catalog.Partition

@@ -31,7 +31,7 @@ func TestPartitionsArePruned(t *testing.T) {
 	engine := &countingEngine{Engine: l.Pool}
 	l.Manager = query.New(query.Config{Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: engine})
 	s := l.Session(t, "sales")
-	expect(t, s, "CREATE SCHEMA s", "CREATE SCHEMA")
+	createFound(t, l, s)
 	expect(t, s, "CREATE VIEW s.v AS SELECT hr AS hour, id FROM events", "CREATE VIEW")
 	for _, c := range []struct {
 		from, ids string
@@ -66,10 +66,31 @@ func TestPartitionsArePruned(t *testing.T) {
 		{"(SELECT e.id FROM events e LEFT JOIN orders o ON e.hr = 9 AND e.id = o.id)", "1|2|3|4|5|6", 7, nil},
 	} {
 		sql := "SELECT id FROM " + c.from + " ORDER BY id"
-		if expect(t, s, sql, c.ids, c.args...); engine.files != c.files {
-			t.Errorf("%s read %d files, want %d", sql, engine.files, c.files)
+		for _, sql := range []string{sql, strings.ReplaceAll(sql, "events", "s.found")} {
+			if expect(t, s, sql, c.ids, c.args...); engine.files != c.files {
+				t.Errorf("%s read %d files, want %d", sql, engine.files, c.files)
+			}
 		}
 	}
+}
+
+// createFound creates s.found over the files of events. It finds its partitions by listing.
+func createFound(t *testing.T, l lake, s query.Session) {
+	expect(t, s, "CREATE SCHEMA s", "CREATE SCHEMA")
+	expect(t, s, "CREATE EXTERNAL TABLE s.found LOCATION '"+l.Warehouse.Join("sales.db", "events").Path()+"'",
+		"CREATE EXTERNAL TABLE")
+}
+
+func TestPrunedDirectoriesAreNotListed(t *testing.T) {
+	l := newLake(t)
+	s := l.Session(t, "sales")
+	createFound(t, l, s)
+	root := l.Warehouse.Join("sales.db", "events")
+	writeParquet(t, root, order{ID: 7})
+	writeParquet(t, root.Join("day=2024-01-05", "other=1"), order{ID: 8})
+	expect(t, s, "SELECT id FROM s.found", "...different partition keys...")
+	expect(t, s, "SELECT id FROM s.found WHERE day = '2024-01-01' AND hr > 9", "2")
+	expect(t, s, "SELECT id FROM s.found WHERE day = '1999-01-01'", "")
 }
 
 func condition(depth int) *rapid.Generator[string] {
@@ -106,6 +127,7 @@ func (planlessEngine) Plan(context.Context, auth.Principal, query.Job) (ast.Node
 func TestPruningLosesNoRow(t *testing.T) {
 	l := newLake(t)
 	s := l.Session(t, "sales")
+	createFound(t, l, s)
 	l.Manager = query.New(query.Config{
 		Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: planlessEngine{l.Pool},
 	})
@@ -126,5 +148,6 @@ func TestPruningLosesNoRow(t *testing.T) {
 			t.Fatalf("%s: %s", sql, want)
 		}
 		expect(t, s, sql, want)
+		expect(t, s, strings.ReplaceAll(sql, "events", "s.found"), want)
 	}
 }

@@ -43,10 +43,13 @@ func Discover(ctx context.Context, fsys storage.FS, root storage.Location) (*Dis
 
 // ListDataFiles returns the files at any depth beneath root that are not hidden, or root if it is a file.
 func ListDataFiles(ctx context.Context, fsys storage.FS, root storage.Location) ([]storage.Object, error) {
-	return listTree(ctx, fsys, root, 0)
+	return listTree(ctx, fsys, root, 0, func(storage.Location) bool { return false })
 }
 
-func listTree(ctx context.Context, fsys storage.FS, dir storage.Location, depth int) ([]storage.Object, error) {
+// listTree does not enter the directories for which skip holds.
+func listTree(
+	ctx context.Context, fsys storage.FS, dir storage.Location, depth int, skip func(storage.Location) bool,
+) ([]storage.Object, error) {
 	if depth > maxDirectoryDepth {
 		return nil, fmt.Errorf("%s is more than %d directories below its table", dir, maxDirectoryDepth)
 	}
@@ -57,9 +60,9 @@ func listTree(ctx context.Context, fsys storage.FS, dir storage.Location, depth 
 	var files []storage.Object
 	for _, o := range objects {
 		switch {
-		case storage.IsHidden(o.Location.Base()):
+		case storage.IsHidden(o.Location.Base()), o.IsDir && skip(o.Location):
 		case o.IsDir:
-			below, err := listTree(ctx, fsys, o.Location, depth+1)
+			below, err := listTree(ctx, fsys, o.Location, depth+1, skip)
 			if err != nil && !errors.Is(err, fs.ErrNotExist) { // a writer removed it just now
 				return nil, err
 			}

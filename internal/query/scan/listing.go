@@ -110,9 +110,17 @@ func (s *Source) listRoot(ctx context.Context, fsys storage.FS) ([]dataFile, err
 	if !s.table.IsDataSource() {
 		return s.listDirectory(ctx, fsys, s.root, &part{format: s.format})
 	}
-	objects, err := ListDataFiles(ctx, fsys, s.root)
+	pruned := false
+	objects, err := listTree(ctx, fsys, s.root, 0, func(dir storage.Location) bool {
+		excluded := s.excludes(dir)
+		pruned = pruned || excluded
+		return excluded
+	})
 	if err != nil {
 		return nil, err
+	}
+	if pruned { // Spark leaves out the files that lie beside partitions, even if it reads no partition
+		objects = slices.DeleteFunc(objects, func(o storage.Object) bool { return o.Location.Parent() == s.root })
 	}
 	if s.listing.recursive {
 		return s.admit(objects, &part{format: s.format}), nil
@@ -135,6 +143,9 @@ func (s *Source) partitionByPath(objects []storage.Object) ([]dataFile, error) {
 	}
 	var files []dataFile
 	for _, partition := range found.Partitions {
+		if s.excludes(partition.Location) { // a sink's log lists every partition
+			continue
+		}
 		p := &part{format: s.format, constants: map[int]string{}}
 		for i, key := range found.Keys {
 			if column := schema.Index(s.Columns, key); column >= 0 {

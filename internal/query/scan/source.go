@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tarn/internal/catalog"
+	"tarn/internal/catalog/filter"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
@@ -41,6 +42,8 @@ type Source struct {
 	root    storage.Location
 	listing listingOptions
 	format  format
+	// levels[i] tests the directories that give values to the first i+1 keys.
+	levels []*filter.Matcher
 }
 
 // Describe decides from the entry alone whether SQL serves t. Its error is an *UnservedError.
