@@ -126,13 +126,17 @@ func partitionOwner(t *Table, partitions []Partition) owner {
 	for _, p := range partitions {
 		names[t.PartitionName(p.Values)] = true
 	}
-	return owner{has: func(c Claim) bool {
-		if c.TableID != t.ID || c.Partition != WholeTable {
-			return c.TableID == t.ID && names[c.Partition]
-		}
-		// The table's claim gives way, unless a partition sits on the whole of it.
-		return !slices.ContainsFunc(partitions, func(p Partition) bool { return p.Resolved.Contains(c.Location) })
-	}}
+	// The table's claim gives way, unless a partition sits on the whole of it.
+	names[WholeTable] = !slices.ContainsFunc(partitions, func(p Partition) bool { return p.Resolved.Contains(t.Resolved) })
+	return owner{has: func(c Claim) bool { return c.TableID == t.ID && names[c.Partition] }}
+}
+
+func partitionDirectories(partitions []Partition) []storage.Location {
+	dirs := make([]storage.Location, len(partitions))
+	for i, p := range partitions {
+		dirs[i] = p.directory()
+	}
+	return dirs
 }
 
 // DropPartitionOptions qualify DropPartitions.
@@ -161,11 +165,8 @@ func (c *Catalog) DropPartitions(
 	names := t.partitionNames(partitions)
 	in := ch.newIntent(t, names[0])
 	if opts.DeleteData && t.IsManaged() {
-		dirs := make([]storage.Location, len(partitions))
-		for i, p := range partitions {
-			dirs[i] = p.directory()
-		}
-		if err := ch.condemn(ctx, in, dirs, partitionOwner(t, partitions), &Dropped{}); err != nil {
+		dirs, own := partitionDirectories(partitions), partitionOwner(t, partitions)
+		if err := ch.condemn(ctx, in, dirs, own, &Dropped{}); err != nil {
 			return nil, err
 		}
 	}

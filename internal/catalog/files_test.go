@@ -207,3 +207,13 @@ func TestAnExternalTablesFilesAreNeverTouched(t *testing.T) {
 	l.must(l.dropPartition("t", "b"))
 	l.hasFiles(dbDir + "t/p=a/f")
 }
+
+func TestTruncateEmptiesPartitionsThatSparkFindsByListing(t *testing.T) {
+	l := newLake(t)
+	entry := l.entry(managed, "t", "", "p")
+	entry.Parameters["spark.sql.partitionProvider"] = "filesystem"
+	l.must(errorOf(l.CreateTable(t.Context(), owner, entry)))
+	l.write(dbDir + "t/p=1/f")
+	l.must(l.Truncate(t.Context(), owner, name("t"), nil))
+	l.hasFiles()
+}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"tarn/internal/auth"
@@ -35,6 +34,8 @@ type intent struct {
 	// From is moved to To before the commit.
 	From storage.Location `json:"from,omitzero"`
 	To   storage.Location `json:"to,omitzero"`
+	// Witness is one file below From. Found below To, it shows that the move happened.
+	Witness recordedObject `json:"witness,omitzero"`
 	// Removals happen after the commit.
 	Removals []removal `json:"removals,omitempty"`
 }
@@ -43,20 +44,20 @@ type intent struct {
 // version, never a prefix: by the time of a recovery, Spark may have written there again.
 type removal struct {
 	Dir     storage.Location `json:"dir"`
-	Objects []doomedObject   `json:"objects"`
+	Objects []recordedObject `json:"objects"`
 }
 
-type doomedObject struct {
-	Path    string `json:"path"` // below Dir
+type recordedObject struct {
+	Path    string `json:"path"` // below the directory
 	IsDir   bool   `json:"isDir,omitempty"`
 	Version string `json:"version,omitempty"`
 }
 
 func newRemoval(dir storage.Location, objects []storage.Object) removal {
-	r := removal{Dir: dir, Objects: make([]doomedObject, len(objects))}
+	r := removal{Dir: dir, Objects: make([]recordedObject, len(objects))}
 	for i, o := range objects {
 		path, _ := dir.Rel(o.Location)
-		r.Objects[i] = doomedObject{Path: path, IsDir: o.IsDir, Version: o.Version}
+		r.Objects[i] = recordedObject{Path: path, IsDir: o.IsDir, Version: o.Version}
 	}
 	return r
 }
@@ -162,20 +163,6 @@ func (c *Catalog) hasCommitted(ctx context.Context, in *intent) (bool, error) {
 	}
 	names, err := c.store.PartitionNames(ctx, t, Selection{Names: []string{in.Partition}})
 	return len(names) == 0, err
-}
-
-func moveBack(ctx context.Context, files storage.FS, in *intent) error {
-	if in.From.IsZero() {
-		return nil
-	}
-	// If From is still there the move never happened, and whatever is at To is not ours.
-	if _, err := files.Stat(ctx, in.From); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := files.Move(ctx, in.To, in.From); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }
 
 // remove deletes what it can of an intent's objects, and returns the first failure.

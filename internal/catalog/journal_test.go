@@ -169,3 +169,45 @@ func TestAReaderLearnsThatATableMoved(t *testing.T) {
 		l.must(l.rename("u", "t"))
 	}
 }
+
+func TestAnUndoneRenameJoinsWhatSparkWroteMeanwhile(t *testing.T) {
+	for run, struck := 0, true; struck; run++ {
+		l := newPartitionedLake(t)
+		// The crash comes after the move, and before the commit.
+		l.interrupt(&faults{countdown: 4, crash: true}, func(l *lake) error { return l.rename("t", "u") })
+		l.hasFiles(dbDir+"u/p=1/a", dbDir+"u/p=1/b", dbDir+"u/p=2/a")
+		l.write(dbDir+"t/_temporary/a", dbDir+"t/p=1/c")
+
+		recovery := &faults{countdown: run} // which itself fails at each step in turn
+		l.interrupt(recovery, func(*lake) error { return nil })
+		struck = recovery.countdown < 0
+		l.must(l.Recover(t.Context()))
+		l.hasFiles(dbDir+"t/_temporary/a", dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=1/c", dbDir+"t/p=2/a")
+	}
+}
+
+func TestAnUndoneRenameTakesNobodyElsesFiles(t *testing.T) {
+	l := newPartitionedLake(t)
+	// The crash comes just before the move.
+	l.interrupt(&faults{countdown: 2, crash: true}, func(l *lake) error { return l.rename("t", "u") })
+	l.write(dbDir+"u/p=1/a", dbDir+"u/p=3/a")
+	l.must(l.Recover(t.Context()))
+	l.hasFiles(dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=2/a", dbDir+"u/p=1/a", dbDir+"u/p=3/a")
+}
+
+func TestTruncateNeverLeavesStatisticsOfDeletedRows(t *testing.T) {
+	for run, struck := 0, true; struck; run++ {
+		l := newLake(t)
+		entry := l.entry(managed, "t", "", "p")
+		entry.Parameters["numRows"], entry.Parameters["spark.sql.statistics.numRows"] = "5", "5"
+		l.must(errorOf(l.CreateTable(t.Context(), owner, entry, catalog.Partition{Values: []string{"1"}})))
+		l.write(dbDir + "t/p=1/a")
+		struck = l.interrupt(&faults{countdown: run, crash: true}, func(l *lake) error {
+			return l.Truncate(l.Context(), owner, name("t"), nil)
+		})
+		l.must(l.Recover(t.Context()))
+		if left := l.table("t").Parameters; len(l.files()) == 0 {
+			l.equal("", left["numRows"]+left["spark.sql.statistics.numRows"])
+		}
+	}
+}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"tarn/internal/storage"
 )
@@ -14,6 +15,7 @@ const (
 	numRowsKey       = "numRows"
 	rawDataSizeKey   = "rawDataSize"
 	statsAccurateKey = "COLUMN_STATS_ACCURATE"
+	sparkStatsPrefix = "spark.sql.statistics."
 )
 
 // measure records in parameters the number and size of the files in dir, by
@@ -47,7 +49,9 @@ func withoutStats(parameters map[string]string) map[string]string {
 		switch key {
 		case numFilesKey, totalSizeKey, numRowsKey, rawDataSizeKey, statsAccurateKey, lastDDLTimeKey:
 		default:
-			kept[key] = value
+			if !strings.HasPrefix(key, sparkStatsPrefix) {
+				kept[key] = value
+			}
 		}
 	}
 	return stamped(kept)

@@ -109,7 +109,8 @@ func (ch *change) planMove(
 		return "", err
 	}
 	in.From, in.To = source.dir, target.dir
-	return "", nil
+	in.Witness, err = findWitness(ctx, ch.files, in.From)
+	return "", err
 }
 
 // RenamePartition gives the partition with the old values those of p, and

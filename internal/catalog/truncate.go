@@ -25,12 +25,8 @@ func (c *Catalog) Truncate(ctx context.Context, who auth.Principal, name Name, p
 		return err
 	}
 
-	var dirs []storage.Location
-	for _, p := range partitions {
-		dirs = append(dirs, p.directory())
-	}
-	own := partitionOwner(t, partitions)
-	if len(t.PartitionKeys) == 0 {
+	dirs, own := partitionDirectories(partitions), partitionOwner(t, partitions)
+	if len(t.PartitionKeys) == 0 || len(partitions) == 0 && t.DiscoversPartitions() {
 		dirs, own = []storage.Location{t.dataPathOr(t.hiveDirectory())}, owner{table: t.ID}
 	}
 	in := ch.newIntent(t, WholeTable)
@@ -44,9 +40,13 @@ func (c *Catalog) Truncate(ctx context.Context, who auth.Principal, name Name, p
 			t.Name, outcome.Kept[0].Location, outcome.Kept[0].Reason)
 	}
 	for i, r := range in.Removals {
-		in.Removals[i].Objects = slices.DeleteFunc(r.Objects, func(o doomedObject) bool { return o.Path == "" && o.IsDir })
+		in.Removals[i].Objects = slices.DeleteFunc(r.Objects, func(o recordedObject) bool { return o.Path == "" && o.IsDir })
 	}
-	return ch.journalled(ctx, func() error { return c.resetStats(ctx, t, partitions) }, in)
+	// Statistics go first: a failure may leave rows without them, but never them without their rows.
+	if err := c.resetStats(ctx, t, partitions); err != nil {
+		return err
+	}
+	return ch.journalled(ctx, func() error { return nil }, in)
 }
 
 // named returns the named partitions, which must all exist, or all if none is named.
@@ -68,10 +68,10 @@ func (c *Catalog) resetStats(ctx context.Context, t *Table, partitions []Partiti
 	if err := c.store.DeleteColumnStats(ctx, t, append(t.partitionNames(partitions), WholeTable), nil); err != nil {
 		return err
 	}
-	if len(t.PartitionKeys) == 0 {
-		t = t.Clone()
-		t.Parameters = withoutStats(t.Parameters)
-		return c.store.UpdateTable(ctx, t, nil)
+	t = t.Clone()
+	t.Parameters = withoutStats(t.Parameters)
+	if err := c.store.UpdateTable(ctx, t, nil); err != nil {
+		return err
 	}
 	for i, p := range partitions {
 		partitions[i].Parameters = withoutStats(p.Parameters)
