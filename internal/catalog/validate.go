@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,11 @@ func checkName(name, what string, limit int) error {
 			name, what, limit)
 	}
 	return nil
+}
+
+// Check says why n cannot name a new table, or returns nil.
+func (n Name) Check() error {
+	return cmp.Or(checkName(n.Database, "database", MaxDatabaseName), checkName(n.Name, "table", MaxObjectName))
 }
 
 // checkColumns refuses the types that Hive refuses, and also those that Hive

@@ -107,10 +107,14 @@ func printRepair(p *printer, name tableName, r rest.Repair) {
 	list("added", r.Added)
 	list("dropped", r.Dropped)
 	list("missing", r.Missing)
+	list("skipped", r.Skipped)
 	p.linef("%s: %s added, %d dropped, %d missing.",
 		name, count(len(r.Added), "partition"), len(r.Dropped), len(r.Missing))
 	if len(r.Missing) > 0 {
 		p.linef("To drop the partitions whose folders are missing, add --drop-missing.")
+	}
+	if len(r.Skipped) > 0 {
+		p.linef("Files in skipped folders belong to no partition. Move them to folders named key=value, a level for each key.")
 	}
 	if r.DryRun {
 		p.linef(dryRunNotice)

@@ -98,7 +98,11 @@ func (s *Service) RegisterTable(
 	if err := s.authorize(who, write, options.Name.Database); err != nil {
 		return nil, err
 	}
-	if _, err := s.Table(ctx, who, options.Name); err == nil { // say so before reading every file
+	// What is wrong with the name is said before reading every file, and in a dry run too.
+	if err := options.Name.Check(); err != nil {
+		return nil, err
+	}
+	if _, err := s.Table(ctx, who, options.Name); err == nil {
 		return nil, catalog.TableExists(options.Name)
 	}
 	fsys, err := s.storage.For(ctx, who)
@@ -137,7 +141,11 @@ func (s *Service) createWithDatabase(
 type RepairOptions struct{ DropMissing, DryRun bool }
 
 // Repair lists partitions by name. Missing ones have no directory, but are still registered.
-type Repair struct{ Added, Dropped, Missing []string }
+type Repair struct {
+	Added, Dropped, Missing []string
+	// Skipped are the directories whose files belong to no partition, and are never read.
+	Skipped []storage.Location
+}
 
 // RepairTable matches a table's partitions with its directories. It never touches a file.
 func (s *Service) RepairTable(
@@ -159,6 +167,7 @@ func (s *Service) RepairTable(
 		r.Added = append(r.Added, t.PartitionName(p.Values))
 	}
 	slices.Sort(r.Added)
+	r.Skipped = changes.Skipped
 	for _, values := range changes.Gone {
 		r.Missing = append(r.Missing, t.PartitionName(values))
 	}

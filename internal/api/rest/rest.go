@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
+	"reflect"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -55,6 +56,7 @@ func NewHandler(svc *service.Service, version string, log *slog.Logger) http.Han
 	route(a, "GET "+table+"/partitions", "listPartitions", "List a table's partitions", a.listPartitions)
 	route(a, "POST "+table+"/repair", "repairTable", "Match a table's partitions with its folders", a.repairTable)
 	route(a, "POST /sql", "runSQL", "Run SQL, and stream the results", a.runSQL, a.describeSQL)
+	a.describeProblems()
 	return mux
 }
 
@@ -80,6 +82,13 @@ func route[In, Out any](
 		}
 		return out, nil
 	})
+}
+
+// describeProblems makes the schema that huma gives every failure a Problem's.
+func (a *api) describeProblems() {
+	schemas := a.huma.OpenAPI().Components.Schemas
+	general := schemas.Schema(reflect.TypeFor[huma.ErrorModel](), false, "")
+	*general = *huma.SchemaFromType(schemas, reflect.TypeFor[Problem]())
 }
 
 func (a *api) problem(ctx context.Context, err error) *Problem {

@@ -102,6 +102,8 @@ func TestAnswers(t *testing.T) {
 		{"GET " + tables + "/t/partitions?after=k%3D__HIVE_DEFAULT_PARTITION__", "", 200, `[{"name":"k=a%2Fb"`},
 		{"POST " + tables + "/t/repair", "", 200, `"added":[]`},
 		{"POST " + tables, `{"name":"t","location":"/x"}`, 409, "already exists"},
+		{"POST " + tables, `{"name":"a-b","location":"/x","dryRun":true}`, 400, "a-b is not a valid table name"},
+		{"POST /databases/a-b/tables", `{"name":"u","location":"/x","dryRun":true}`, 400, "not a valid database name"},
 		{"POST " + tables, `{"name":"u","location":"x"}`, 400, "absolute"},
 		{"POST " + tables, `{"name":"u","location":"/x","schema":"a"}`, 400, "a schema looks like"},
 		{"POST " + tables, `{"name":"u","location":"` + f.StateDir + `"}`, 403, "own state"},
@@ -115,6 +117,39 @@ func TestAnswers(t *testing.T) {
 		if status, answer := f.call(c.call, c.body); status != c.status || !strings.Contains(answer, c.want) {
 			t.Errorf("%s %.60s: got %d %.500s, want %d with %s", c.call, c.body, status, answer, c.status, c.want)
 		}
+	}
+}
+
+func TestOpenAPIDescribesSQLFailures(t *testing.T) {
+	f := newFixture(t)
+	_, answer := f.call("GET /openapi.json", "")
+	var document struct {
+		Components struct {
+			Schemas map[string]struct{ Properties map[string]any }
+		}
+	}
+	f.must(json.Unmarshal([]byte(answer), &document))
+	for _, field := range []string{"detail", "sqlState", "hint"} {
+		if document.Components.Schemas["ErrorModel"].Properties[field] == nil {
+			t.Errorf("the schema of failures lacks %s", field)
+		}
+	}
+}
+
+func TestRepairNamesTheFoldersThatItSkips(t *testing.T) {
+	f := newFixture(t)
+	f.create(catalog.Name{Database: "default", Name: "t"}, catalog.Parquet)
+	root := f.Warehouse.Join("default.t")
+	for _, file := range []string{"k=1/f", "key=2/f", "key=2/g", "custom/f", "_temporary/f"} {
+		f.must(f.Storage.Put(t.Context(), root.Join(file), strings.NewReader("rows")))
+	}
+	custom := catalog.Partition{Values: []string{"c"}, Storage: catalog.Descriptor{Location: root.Join("custom").String()}}
+	_, err := f.Catalog.AddPartitions(t.Context(), auth.Owner, catalog.Name{Database: "default", Name: "t"},
+		[]catalog.Partition{custom}, false)
+	f.must(err)
+	want := `"added":["k=1"],"dropped":[],"missing":[],"skipped":["` + root.Join("key=2").String() + `"]`
+	if _, answer := f.call("POST /databases/default/tables/t/repair", ""); !strings.Contains(answer, want) {
+		t.Errorf("got %s, want %s", answer, want)
 	}
 }
 

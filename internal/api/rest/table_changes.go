@@ -45,6 +45,14 @@ func (a *api) registerTable(ctx context.Context, who auth.Principal, in *registe
 // list makes an empty list [] in JSON, and not null.
 func list[T any](items []T) []T { return append([]T{}, items...) }
 
+func spell(locations []storage.Location) []string {
+	texts := make([]string, len(locations))
+	for i, l := range locations {
+		texts[i] = l.String()
+	}
+	return texts
+}
+
 type repairInput struct {
 	TablePath
 
@@ -60,7 +68,7 @@ func (a *api) repairTable(ctx context.Context, who auth.Principal, in *repairInp
 	if err != nil {
 		return nil, err
 	}
-	return replyWith(Repair{list(r.Added), list(r.Dropped), list(r.Missing), options.DryRun}), nil
+	return replyWith(Repair{list(r.Added), list(r.Dropped), list(r.Missing), spell(r.Skipped), options.DryRun}), nil
 }
 
 func (a *api) dropTable(ctx context.Context, who auth.Principal, in *TablePath) (*reply[Drop], error) {
@@ -68,10 +76,7 @@ func (a *api) dropTable(ctx context.Context, who auth.Principal, in *TablePath) 
 	if err != nil {
 		return nil, err
 	}
-	out := Drop{Deleted: []string{}, Kept: []Kept{}}
-	for _, dir := range dropped.Deleted {
-		out.Deleted = append(out.Deleted, dir.String())
-	}
+	out := Drop{Deleted: spell(dropped.Deleted), Kept: []Kept{}}
 	for _, kept := range dropped.Kept {
 		out.Kept = append(out.Kept, Kept{kept.Location.String(), kept.Reason})
 	}

@@ -123,6 +123,7 @@ type Repair struct {
 	Added   []string `json:"added" nullable:"false"`
 	Dropped []string `json:"dropped" nullable:"false"`
 	Missing []string `json:"missing" nullable:"false" doc:"Still registered, though their folders are gone."`
+	Skipped []string `json:"skipped" nullable:"false" doc:"Folders that hold files, but do not name the partition keys."`
 	DryRun  bool     `json:"dryRun"`
 }
 

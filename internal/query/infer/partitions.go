@@ -78,13 +78,15 @@ type Changes struct {
 	New []catalog.Partition
 	// Gone are the values of the partitions that have no directory.
 	Gone [][]string
+	// Skipped are the directories that hold files, but are no partition's and do not name t's keys.
+	Skipped []storage.Location
 }
 
 // PartitionChanges compares the registered partitions of t with its directories.
 func PartitionChanges(
 	ctx context.Context, fsys storage.FS, t *catalog.Table, registered []catalog.Partition,
 ) (*Changes, error) {
-	found, err := partitionDirectories(ctx, fsys, t)
+	found, others, err := partitionDirectories(ctx, fsys, t)
 	if err != nil {
 		return nil, err
 	}
@@ -102,6 +104,7 @@ func PartitionChanges(
 		}
 		names[t.PartitionName(p.Values)], places[dir] = true, true
 	}
+	changes.Skipped = slices.DeleteFunc(others, func(dir storage.Location) bool { return isWithin(dir, places) })
 	// A renamed partition may have kept its directory, whose rows must not count twice.
 	changes.New, err = newPartitions(t, slices.DeleteFunc(found, func(dir scan.DiscoveredPartition) bool {
 		return names[t.PartitionName(dir.Values)] || places[dir.Location]
@@ -109,30 +112,42 @@ func PartitionChanges(
 	return changes, err
 }
 
-func partitionDirectories(ctx context.Context, fsys storage.FS, t *catalog.Table) ([]scan.DiscoveredPartition, error) {
+// isWithin reports whether dir is one of the places, or beneath one.
+func isWithin(dir storage.Location, places map[storage.Location]bool) bool {
+	return places[dir] || dir != dir.Parent() && isWithin(dir.Parent(), places)
+}
+
+// partitionDirectories returns the directories with files below t's: those that name its keys, and the others.
+func partitionDirectories(
+	ctx context.Context, fsys storage.FS, t *catalog.Table,
+) (found []scan.DiscoveredPartition, others []storage.Location, err error) {
 	root, err := t.Location()
 	switch {
 	case slices.Contains([]catalog.Format{catalog.Delta, catalog.Iceberg, catalog.Hudi, catalog.HiveACID}, t.Format()):
-		return nil, invalid("%s is a %s table, which keeps its own record of its files", t.Name, t.Format())
+		return nil, nil, invalid("%s is a %s table, which keeps its own record of its files", t.Name, t.Format())
 	case len(t.PartitionKeys) == 0:
-		return nil, invalid("%s is not partitioned, so it needs no repair: new files are read at once", t.Name)
+		return nil, nil, invalid("%s is not partitioned, so it needs no repair: new files are read at once", t.Name)
 	case err != nil || root.IsZero():
-		return nil, invalid("%s has no valid location to look in", t.Name)
+		return nil, nil, invalid("%s has no valid location to look in", t.Name)
 	}
 	files, err := scan.ListDataFiles(ctx, fsys, root)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+		return nil, nil, err
 	}
+	seen := map[string]bool{}
 	// As in Spark's RECOVER PARTITIONS, whatever is not in a directory that the keys name is passed over.
 	layout, err := scan.PartitionFiles(root, slices.DeleteFunc(files, func(file storage.Object) bool {
 		rel, _ := root.Rel(file.Location.Parent())
 		_, err := t.PartitionValues(rel)
+		if err != nil && !seen[rel] {
+			seen[rel], others = true, append(others, file.Location.Parent())
+		}
 		return err != nil
 	}))
 	if err != nil {
-		return nil, invalid("%v", err)
+		return nil, nil, invalid("%v", err)
 	}
-	return layout.Partitions, nil
+	return layout.Partitions, others, nil
 }
 
 // splitKeys separates the declared columns from the partition keys, and types the keys that were not declared.
