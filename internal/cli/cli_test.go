@@ -107,6 +107,13 @@ func TestUsageErrors(t *testing.T) {
 	}
 }
 
+func TestAQueryTakenForAFlagIsExplained(t *testing.T) {
+	status, _, stderr := run(t, "sql", "-- a report\nSELECT 1")
+	if status != exitUsage || !strings.Contains(stderr, "put --") {
+		t.Errorf("got status %d and message %q", status, stderr)
+	}
+}
+
 func TestTerminalGetsNoControlCodes(t *testing.T) {
 	var out bytes.Buffer
 	p := newPrinter(&out)

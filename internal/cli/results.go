@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -33,6 +34,9 @@ func newResultWriter(p *printer, format string) (resultWriter, error) {
 
 // textValue decodes a value that was asked for as text. It reports false for NULL.
 func textValue(value json.RawMessage) (string, bool) {
+	if value[0] == '"' && bytes.IndexByte(value, '\\') < 0 { // most values, and much quicker
+		return string(value[1 : len(value)-1]), true
+	}
 	var text *string
 	if json.Unmarshal(value, &text) != nil || text == nil {
 		return "", false

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -49,9 +50,18 @@ func newSQLCommand(g *globals) *cobra.Command {
 			return p.flush()
 		}),
 	}
+	cmd.SetFlagErrorFunc(explainLeadingComment)
 	cmd.Flags().StringVarP(&database, "database", "d", "", "`DB` in which to find unqualified names")
 	cmd.Flags().StringVar(&format, "format", "table", "table, csv or json")
 	return cmd
+}
+
+// explainLeadingComment helps with a query that starts with "--", and so was taken for a flag.
+func explainLeadingComment(_ *cobra.Command, err error) error {
+	if _, flag, _ := strings.Cut(err.Error(), ": "); strings.HasPrefix(flag, "--") && strings.Contains(flag, "\n") {
+		return usagef("a query that starts with a comment looks like a flag: put -- before it, or give it on standard input")
+	}
+	return err
 }
 
 func readScript(stdin io.Reader, args []string) (string, error) {
@@ -81,9 +91,10 @@ func readScript(stdin io.Reader, args []string) (string, error) {
 
 // printResults succeeds only if the server says that the script ran to its end.
 func printResults(events io.Reader, out resultWriter, p *printer) error {
-	decoder := json.NewDecoder(events)
+	decoder := json.NewDecoder(bufio.NewReaderSize(events, 64<<10))
+	var event rest.SQLEvent
 	for p.err == nil {
-		var event rest.SQLEvent
+		event = rest.SQLEvent{Values: event.Values[:0]} // each row reuses the memory of the last
 		if err := decoder.Decode(&event); err != nil {
 			return fmt.Errorf("the results are incomplete, because the server's answer broke off: %w", err)
 		}

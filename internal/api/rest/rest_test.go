@@ -111,6 +111,7 @@ func TestAnswers(t *testing.T) {
 		{"POST /sql", `{"sql":"SELEC"}`, 400, `"sqlState":"42601"`},
 		{"POST /sql", `{"sql":`, 400, ""},
 		{"POST /sql", `{"sql":"` + strings.Repeat(" ", rest.MaxBodyBytes) + `"}`, 413, "too large"},
+		{"POST /sql", `{"sql":"SELECT '[1,\n2]'::JSON"}`, 200, `{"type":"row","values":[[1,2]]}` + "\n"},
 		{"POST /sql", `{"sql":"SELECT 1.50, NULL"}`, 200, `{"type":"row","values":[1.50,null]}`},
 		{"POST /sql", `{"sql":"SELECT 1.50, NULL","text":true}`, 200, `{"type":"row","values":["1.50",null]}`},
 	} {

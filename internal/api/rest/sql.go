@@ -1,12 +1,15 @@
 package rest
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"reflect"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -17,7 +20,10 @@ import (
 	"tarn/internal/schema"
 )
 
-const ndjson = "application/x-ndjson"
+const (
+	ndjson            = "application/x-ndjson"
+	streamBufferBytes = 32 << 10
+)
 
 func (a *api) describeSQL(op *huma.Operation) {
 	event := a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[SQLEvent](), true, "")
@@ -32,8 +38,8 @@ func (a *api) runSQL(
 ) (*huma.StreamResponse, error) {
 	return &huma.StreamResponse{Body: func(call huma.Context) {
 		_, w := humago.Unwrap(call)
-		out := &eventStream{w: w, encoder: json.NewEncoder(w), text: in.Body.Text}
-		out.encoder.SetEscapeHTML(false)
+		out := newEventStream(w, in.Body.Text)
+		defer out.buffer.Flush()
 		w.Header().Set("Content-Type", ndjson)
 		// A last write fails only if the client has gone.
 		switch err := a.runScript(ctx, who, in.Body, out); {
@@ -72,9 +78,19 @@ func (a *api) runScript(ctx context.Context, who auth.Principal, request SQLRequ
 // eventStream writes the results of one script.
 type eventStream struct {
 	w       http.ResponseWriter
+	buffer  *bufio.Writer
 	encoder *json.Encoder
 	text    bool
 	started bool // so the status can no longer change
+
+	line, spelling []byte // reused by each row
+}
+
+func newEventStream(w http.ResponseWriter, text bool) *eventStream {
+	s := &eventStream{w: w, buffer: bufio.NewWriterSize(w, streamBufferBytes), text: text}
+	s.encoder = json.NewEncoder(s.buffer)
+	s.encoder.SetEscapeHTML(false)
+	return s
 }
 
 func (s *eventStream) send(event SQLEvent) error {
@@ -96,6 +112,9 @@ func (s *eventStream) run(ctx context.Context, session query.Session, statement 
 	if err := s.send(SQLEvent{Type: EventComplete, Command: rows.Command()}); err != nil {
 		return err
 	}
+	if err := s.buffer.Flush(); err != nil {
+		return err
+	}
 	return http.NewResponseController(s.w).Flush()
 }
 
@@ -113,21 +132,35 @@ func (s *eventStream) sendRows(rows query.Rows, timeZone string) error {
 	if err := s.send(header); err != nil {
 		return err
 	}
-	values := make([]json.RawMessage, len(columns))
 	for ; err == nil; row, err = rows.Next() {
-		for i, value := range row {
-			t := columns[i].Type
-			if s.text && value != nil {
-				t, value = schema.Of(schema.String), string(render.AppendText(values[i][:0], t, value, zone))
-			}
-			values[i] = render.AppendJSON(values[i][:0], t, value, zone)
-		}
-		if err := s.send(SQLEvent{Type: EventRow, Values: values}); err != nil {
+		if err := s.sendRow(columns, row, zone); err != nil {
 			return err
 		}
 	}
 	if errors.Is(err, io.EOF) {
 		return nil
 	}
+	return err
+}
+
+// sendRow spells the event itself, since the encoder would parse every value again.
+func (s *eventStream) sendRow(columns []query.Column, row []any, zone *time.Location) error {
+	s.line = append(s.line[:0], `{"type":"`+EventRow+`","values":[`...)
+	for i, value := range row {
+		if i > 0 {
+			s.line = append(s.line, ',')
+		}
+		t := columns[i].Type
+		if s.text && value != nil {
+			s.spelling = render.AppendText(s.spelling[:0], t, value, zone)
+			t, value = schema.Of(schema.String), string(s.spelling)
+		}
+		s.line = render.AppendJSON(s.line, t, value, zone)
+	}
+	s.line = append(s.line, "]}"...)
+	if bytes.ContainsAny(s.line, "\r\n") { // a JSON value that was laid out on several lines
+		return s.encoder.Encode(json.RawMessage(s.line))
+	}
+	_, err := s.buffer.Write(append(s.line, '\n'))
 	return err
 }
