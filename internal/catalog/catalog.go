@@ -53,7 +53,26 @@ func Open(ctx context.Context, cfg Config) (*Catalog, error) {
 	if err != nil && !errors.Is(err, ErrExists) {
 		return nil, fmt.Errorf("create the default database: %w", err)
 	}
+	c.warnIfWarehouseMoved(ctx)
 	return c, c.Recover(ctx)
+}
+
+// warnIfWarehouseMoved speaks up when entries were made under another warehouse, where they still point.
+func (c *Catalog) warnIfWarehouseMoved(ctx context.Context) {
+	db, err := c.store.Database(ctx, DefaultDatabase)
+	if err != nil {
+		return
+	}
+	files, err := c.storage.For(ctx, auth.Owner)
+	if err != nil {
+		return
+	}
+	dir, _ := storage.Parse(db.Location) // checked when it was stored
+	dir, dirErr := files.Resolve(ctx, dir)
+	if root, err := files.Resolve(ctx, c.warehouse); err == nil && dirErr == nil && !root.Contains(dir) {
+		c.log.Warn("the default database is outside the warehouse; if that was moved or changed, entries still point "+
+			"at the old place, where Tarn moves and deletes nothing", "location", db.Location, "warehouse", c.warehouse)
+	}
 }
 
 // Warehouse returns the default parent of databases.

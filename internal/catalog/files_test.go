@@ -1,7 +1,10 @@
 package catalog_test
 
 import (
+	"log/slog"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"tarn/internal/catalog"
@@ -216,4 +219,34 @@ func TestTruncateEmptiesPartitionsThatSparkFindsByListing(t *testing.T) {
 	l.write(dbDir + "t/p=1/f")
 	l.must(l.Truncate(t.Context(), owner, name("t"), nil))
 	l.hasFiles()
+}
+
+func TestAnotherWarehouseIsReportedAndTheOldOneLeftAlone(t *testing.T) {
+	l := newLake(t)
+	l.create(managed, "t", "")
+	l.write(dbDir + "t/f")
+	var log strings.Builder
+	cfg := l.env.Config()
+	cfg.Warehouse, cfg.Log = l.at("copy"), slog.New(slog.NewTextHandler(&log, nil))
+	moved, err := catalog.Open(t.Context(), cfg)
+	l.must(err)
+	l.equal(true, strings.Contains(log.String(), "outside the warehouse"))
+	l.must(errorOf(moved.DropTable(t.Context(), owner, name("t"), true)))
+	l.hasFiles(dbDir + "t/f")
+}
+
+func TestAWarehouseThatLeftALinkBehindWorksAsBefore(t *testing.T) {
+	l := newPartitionedLake(t)
+	l.create(external, "guest", dbDir+"t/p=2/inner")
+	l.write(dbDir + "t/p=2/inner/f")
+	l.must(os.Rename(l.at("warehouse").Path(), l.at("moved").Path()))
+	l.link("warehouse", "moved")
+	var log strings.Builder
+	cfg := l.env.Config()
+	cfg.Warehouse, cfg.Log = l.at("moved"), slog.New(slog.NewTextHandler(&log, nil))
+	moved, err := catalog.Open(t.Context(), cfg)
+	l.must(err)
+	l.equal("", log.String())
+	l.must(errorOf(moved.DropTable(t.Context(), owner, name("t"), true)))
+	l.hasFiles("moved/db.db/t/p=2/inner/f")
 }

@@ -32,9 +32,10 @@ func checkName(name, what string, limit int) error {
 	return nil
 }
 
-// Check says why n cannot name a new table, or returns nil.
-func (n Name) Check() error {
-	return cmp.Or(checkName(n.Database, "database", MaxDatabaseName), checkName(n.Name, "table", MaxObjectName))
+// Normalized returns n as a new table would have it, or says why none can.
+func (n Name) Normalized() (Name, error) {
+	n = n.folded()
+	return n, cmp.Or(checkName(n.Database, "database", MaxDatabaseName), checkName(n.Name, "table", MaxObjectName))
 }
 
 // checkColumns refuses the types that Hive refuses, and also those that Hive

@@ -99,7 +99,8 @@ func (s *Service) RegisterTable(
 		return nil, err
 	}
 	// What is wrong with the name is said before reading every file, and in a dry run too.
-	if err := options.Name.Check(); err != nil {
+	var err error
+	if options.Name, err = options.Name.Normalized(); err != nil {
 		return nil, err
 	}
 	if _, err := s.Table(ctx, who, options.Name); err == nil {
