@@ -3,6 +3,7 @@ package pgcatalog
 import (
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 var (
 	arrayElement = regexp.MustCompile(`(?s)^\s*(?:"((?:[^"\\]|\\.)*)"|((?:[^"\\{},]|\\.)+?))\s*([,}])`)
 	escaped      = regexp.MustCompile(`(?s)\\(.)`)
+	hexBytes     = regexp.MustCompile(`^\\x(?:[[:xdigit:]]{2})*$`)
 )
 
 // ParseArray reads a one-dimensional array, such as {1,"a b",NULL}. A nil element is NULL.
@@ -78,6 +80,31 @@ func (r *rewriter) castLiteral(n ast.Node) {
 			n["child"], r.changed = respelled, true
 		}
 	}
+}
+
+// bytesIfBinary is the bytes $3 if $1 is binary, and else the text $2. DuckDB folds it to a constant.
+const bytesIfBinary = `cast_to_type(CASE WHEN typeof($1) = 'BLOB' THEN from_hex($3)::VARCHAR ELSE $2 END, $1)`
+
+// comparedLiterals reads a bare '\x00ff' as PostgreSQL does, where n compares it with a binary value.
+func (r *rewriter) comparedLiterals(n ast.Node) error {
+	var operands []ast.Node
+	switch {
+	case n.Class() == "COMPARISON":
+		operands = []ast.Node{n.Child("left"), n.Child("right")}
+	case n.Class() == "BETWEEN":
+		operands = []ast.Node{n.Child("input"), n.Child("lower"), n.Child("upper")}
+	case n.Type() == "COMPARE_IN" || n.Type() == "COMPARE_NOT_IN":
+		operands = n.Children("children")
+	}
+	typed := slices.IndexFunc(operands, func(operand ast.Node) bool { return operand.Class() != "CONSTANT" })
+	for _, operand := range operands {
+		if text, ok := stringOf(operand); ok && typed >= 0 && hexBytes.MatchString(text) {
+			if err := r.expand(operand, bytesIfBinary, operands[typed], ast.String(text), ast.String(text[2:])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // anyOfLiteral turns x = ANY('{1,2}') into x IN ('1', '2'), where the constants take the type of x.

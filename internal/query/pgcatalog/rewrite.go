@@ -58,7 +58,7 @@ func (r *rewriter) walk(n ast.Node) error {
 			return r.expand(n, "$1", n.Child("child"))
 		}
 	}
-	return nil
+	return r.comparedLiterals(n)
 }
 
 // comparesBytes reports whether a collation of PostgreSQL's is DuckDB's default.
