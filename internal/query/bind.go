@@ -32,7 +32,9 @@ type binder struct {
 	views    []Name // those being expanded, outermost first
 	// filtered is set if some part of the statement has a condition on rows.
 	filtered bool
-	macros   macros
+	// alternatives is set if some part has an OR, or a NOT that may become one.
+	alternatives bool
+	macros       macros
 }
 
 // binding is one CTE: either SQL, or a table whose files are chosen later.
@@ -89,6 +91,7 @@ func (b *binder) bind(ctx context.Context, sql string, w walker, params *paramet
 		b.macros.notice(n)
 		b.filtered = b.filtered || n["where_clause"] != nil || n["condition"] != nil || n["having"] != nil ||
 			n["qualify"] != nil || len(n.Texts("using_columns")) > 0
+		b.alternatives = b.alternatives || n.Type() == "CONJUNCTION_OR" || n.Type() == "OPERATOR_NOT"
 	}
 	return b.render(ctx, tree)
 }

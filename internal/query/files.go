@@ -15,7 +15,10 @@ import (
 
 // jobOverFiles chooses the files of each table that a bound query reads.
 func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
-	conditions := b.partitionConditions(ctx, query)
+	conditions, err := b.partitionConditions(ctx, query)
+	if err != nil {
+		return Job{}, err
+	}
 	selects := make([]string, len(b.bindings))
 	var files []storage.Location
 	for i, c := range b.bindings {
@@ -37,7 +40,8 @@ func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 }
 
 // partitionConditions returns, by binding, which partitions the query can need.
-func (b *binder) partitionConditions(ctx context.Context, query string) map[int]filter.Expr {
+// It refuses a query whose plan shows that the engine would get it wrong.
+func (b *binder) partitionConditions(ctx context.Context, query string) (map[int]filter.Expr, error) {
 	keys := map[int]map[int]schema.Field{}
 	for i, c := range b.bindings {
 		if c.table != nil && len(c.table.PartitionKeys) > 0 {
@@ -47,15 +51,20 @@ func (b *binder) partitionConditions(ctx context.Context, query string) map[int]
 			}
 		}
 	}
-	if len(keys) == 0 || !b.filtered {
-		return nil
+	readsFiles := slices.ContainsFunc(b.bindings, func(c *binding) bool { return c.table != nil })
+	if !readsFiles || !b.filtered || len(keys) == 0 && !b.alternatives {
+		return nil, nil
 	}
 	job := b.job(query, func(i int) string { return prune.StandIn(i, b.bindings[i].source.Columns) })
 	plan, err := b.session.engine.Plan(ctx, b.session.who, job)
 	if err != nil {
-		return nil // reading every partition is never wrong, and a fault in the query shows when it runs
+		return nil, nil // reading every partition is never wrong, and a fault in the query shows when it runs
 	}
-	return prune.Conditions(plan, keys)
+	if prune.MisreadsNull(plan) {
+		return nil, Errorf(FeatureNotSupported, "a column that is the constant NULL cannot be tested this way beside OR").
+			WithHint("DuckDB would keep rows that fail the test. In place of one such as x LIKE '%%', write x IS NOT NULL.")
+	}
+	return prune.Conditions(plan, keys), nil
 }
 
 // planScan lists a table's files. If they may have moved meanwhile, it fails with

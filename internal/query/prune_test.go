@@ -93,6 +93,27 @@ func TestPrunedDirectoriesAreNotListed(t *testing.T) {
 	expect(t, s, "SELECT id FROM s.found WHERE day = '1999-01-01'", "")
 }
 
+func TestNullPassesNoTest(t *testing.T) {
+	l := newLake(t)
+	s := l.Session(t, "sales")
+	createFound(t, l, s)
+	expect(t, s, "CREATE EXTERNAL TABLE s.wider (id bigint, added text, n int) LOCATION '"+
+		l.Warehouse.Join("sales.db", "orders").Path()+"'", "CREATE EXTERNAL TABLE")
+	for from, want := range map[string]string{
+		"events WHERE NOT (id = 5 AND day = TIMESTAMP '2024-01-01 00:00:01')":         "1|2|3|4|6",
+		"s.found WHERE id = 1 OR region LIKE '%'":                                     "1|2|3|4|5",
+		"s.wider WHERE id = 1 OR added LIKE '%'":                                      "1",
+		"s.wider WHERE NOT (id = 1 AND n * 2 = 3)":                                    "2",
+		"(SELECT id, NULL::text AS x FROM orders) WHERE id = 1 OR x IS NOT NULL":      "1",
+		"(SELECT id, NULL::text AS x FROM orders) WHERE id = 1 OR x = 'a'":            "1",
+		"(SELECT id, NULL::text AS x FROM orders) WHERE id = 1 OR x LIKE '%'":         "0A000: ...constant NULL...",
+		"(SELECT id, nullif(1, 1) AS n FROM orders) WHERE NOT (id = 1 AND n * 2 = 3)": "0A000: ...constant NULL...",
+		"orders WHERE id = 1 OR NULL LIKE '%' OR item LIKE NULL":                      "1",
+	} {
+		expect(t, s, "SELECT id FROM "+from+" ORDER BY id", want)
+	}
+}
+
 func condition(depth int) *rapid.Generator[string] {
 	return rapid.Custom(func(t *rapid.T) string {
 		pick := func(choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "choice") }

@@ -178,6 +178,9 @@ func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
 		default:
 			exprs[i] = lookUp(files, i, scan.fileIndex)
 		}
+		if t := s.Columns[i].Type; exprs[i] == null(t) && !t.Kind.IsNested() {
+			exprs[i] = opaqueNull(t)
+		}
 	}
 	return selectList(s.Columns, exprs) + " FROM " + scan.from, true, nil
 }

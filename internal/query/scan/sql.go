@@ -52,6 +52,10 @@ func cast(expr string, t schema.Type) string { return "CAST(" + expr + " AS " + 
 
 func null(t schema.Type) string { return cast("NULL", t) }
 
+// opaqueNull is a NULL that DuckDB does not copy into filters, where it can misread
+// one (see prune.MisreadsNull). It still knows that the value is always NULL.
+func opaqueNull(t schema.Type) string { return "CASE WHEN random() < 0 THEN " + null(t) + " END" }
+
 func list(items []string) string { return "[" + strings.Join(items, ", ") + "]" }
 
 // selectList names one expression for each column.
