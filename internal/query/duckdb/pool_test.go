@@ -92,6 +92,20 @@ func TestUnreadResultBlocksNothing(t *testing.T) {
 	}
 }
 
+func TestMemoryLimit(t *testing.T) {
+	p := newPool(t, Options{MemoryLimit: 128 << 20})
+	const texts = "(SELECT repeat('x', 500) || range AS s FROM range(400000))" // 200 MB
+	if got, err := first(t.Context(), p, "SELECT count(*) FROM (SELECT DISTINCT s FROM "+texts+")"); got != int64(400000) {
+		t.Errorf("a query that can spill gave %v, %v", got, err)
+	}
+	_, err := first(t.Context(), p, "SELECT length(list(s)) FROM "+texts)
+	if failure, ok := errors.AsType[*query.Error](err); !ok || failure.Code != query.OutOfMemory ||
+		!strings.Contains(failure.Hint, "query.memoryLimit") {
+		t.Errorf("a query that cannot spill gave %#v", err)
+	}
+	checkWorks(t, p)
+}
+
 func TestCancelKeepsTheWorker(t *testing.T) {
 	p := newPool(t, Options{})
 	checkWorks(t, p)
