@@ -114,7 +114,7 @@ func printRepair(p *printer, name tableName, r rest.Repair) {
 		p.linef("To drop the partitions whose folders are missing, add --drop-missing.")
 	}
 	if len(r.Skipped) > 0 {
-		p.linef("Files in skipped folders belong to no partition. Move them to folders named key=value, a level for each key.")
+		p.linef("Files in skipped folders belong to no partition. Move them to key=value folders, a level for each key.")
 	}
 	if r.DryRun {
 		p.linef(dryRunNotice)
