@@ -98,7 +98,8 @@ var Settings = []Setting{
 			return nil
 		},
 	}, {
-		Key: "query.memoryLimit", Usage: "`SIZE` that a query worker may use before it spills to disk (default 80% of memory)",
+		Key:   "query.memoryLimit",
+		Usage: "`SIZE` that a query worker may use before it spills to disk (default 80% of memory)",
 		apply: func(c *Config, v string) error { return setSize(&c.QueryMemory, v) },
 	}, {
 		Key: "logLevel", Default: "info", Usage: "least `LEVEL` to log: debug, info, warn or error",

@@ -51,7 +51,8 @@ func (tx *tableTx) setStats(ctx context.Context, partition string, stats catalog
 	if err := tx.deleteStats(ctx, partition, []string{stats.Column}); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO tarn_column_stats (table_id, partition_name, column_name, body) VALUES (?, ?, ?, ?)`,
+	_, err = tx.Exec(ctx,
+		`INSERT INTO tarn_column_stats (table_id, partition_name, column_name, body) VALUES (?, ?, ?, ?)`,
 		tx.id, partition, stats.Column, string(body))
 	return err
 }
