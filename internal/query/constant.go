@@ -28,11 +28,8 @@ func (s *session) constant(ctx context.Context, t schema.Type, value any) (ast.N
 	case t.Kind == schema.Array && isList:
 		return s.arrayConstant(ctx, t, list)
 	}
-	text, err := parameterText(value)
+	text, t, err := exactText(t, value)
 	if err != nil {
-		return nil, err
-	}
-	if t, err = exactType(t, text); err != nil {
 		return nil, err
 	}
 	return s.cast(ctx, ast.String(text), t)
@@ -45,14 +42,11 @@ func (s *session) arrayConstant(ctx context.Context, t schema.Type, list []any) 
 		if value == nil {
 			continue
 		}
-		text, err := parameterText(value)
+		text, widened, err := exactText(element, value)
 		if err != nil {
 			return nil, err
 		}
-		if element, err = exactType(element, text); err != nil {
-			return nil, err
-		}
-		texts[i] = &text
+		texts[i], element = &text, widened
 	}
 	encoded, err := json.Marshal(texts)
 	if err != nil {
@@ -65,7 +59,24 @@ func (s *session) arrayConstant(ctx context.Context, t schema.Type, list []any) 
 var (
 	integerText = regexp.MustCompile(`^\s*[-+]?\d+\s*$`)
 	decimalText = regexp.MustCompile(`^\s*[-+]?0*(\d*)(?:\.(\d*))?\s*$`)
+	// exponentText is how Python and Java print some decimals, such as 1E-7.
+	exponentText = regexp.MustCompile(`^[-+]?\d{1,80}(?:\.\d{0,80})?[eE][-+]?\d\d?$`)
 )
+
+// exactText spells a scalar, and returns t as exactType widens it.
+func exactText(t schema.Type, value any) (string, schema.Type, error) {
+	text, err := parameterText(value)
+	if err != nil {
+		return "", t, err
+	}
+	if t.Kind == schema.Decimal && exponentText.MatchString(text) {
+		number, _ := new(big.Rat).SetString(text)
+		scale, _ := number.FloatPrec()
+		text = number.FloatString(scale)
+	}
+	t, err = exactType(t, text)
+	return text, t, err
+}
 
 // exactType returns t, widened if need be so that text is cast to it without rounding.
 func exactType(t schema.Type, text string) (schema.Type, error) {
@@ -78,7 +89,7 @@ func exactType(t schema.Type, text string) (schema.Type, error) {
 	parts := decimalText.FindStringSubmatch(text)
 	if parts == nil {
 		return t, Errorf(InvalidText, "invalid input syntax for type decimal: %q", text).
-			WithHint("Write a decimal with no exponent, or cast the parameter to double.")
+			WithHint("Write a decimal of at most 38 digits, or cast the parameter to double.")
 	}
 	whole, scale := len(parts[1]), max(len(parts[2]), t.Scale)
 	if whole+scale > schema.MaxPrecision {

@@ -239,3 +239,11 @@ func BenchmarkStatement(b *testing.B) {
 		})
 	}
 }
+
+func TestDecimalParameterWithExponent(t *testing.T) {
+	s := newLake(t).Session(t, "sales")
+	const sql = "SELECT $1 = 0.0000001, $2 = -150000.0"
+	expect(t, s, sql, "t,t", "1E-7", "-1.5e+5")
+	expect(t, s, sql, "f,f", "1.00000000001E-7", "0E-10")
+	expect(t, s, sql, "22003: ...more than 38 digits", "1E+50", "1")
+}
