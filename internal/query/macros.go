@@ -22,16 +22,18 @@ type macros struct {
 	used map[string]string // from a function to its body
 }
 
-// clockFunctions gives the type in which each of DuckDB's functions tells the time.
+// clockFunctions gives the casts by which each of DuckDB's functions tells the time.
 var clockFunctions = map[string]string{
 	"now": "TIMESTAMPTZ", "get_current_timestamp": "TIMESTAMPTZ", "transaction_timestamp": "TIMESTAMPTZ",
 	"current_date": "DATE", "today": "DATE", "current_localtimestamp": "TIMESTAMP",
+	"get_current_time": "TIMETZ", "current_localtime": "TIMESTAMP::TIME",
 }
 
 // clockAliases are the keywords and macros that stand for one of those.
 var clockAliases = map[string]string{
 	"current_timestamp": "get_current_timestamp", "ago": "get_current_timestamp",
-	"localtimestamp": "current_localtimestamp",
+	"localtimestamp": "current_localtimestamp", "current_time": "get_current_time", "localtime": "current_localtime",
+	"age": "now", // it reads the clock by itself, so its statement's plan must not be remembered
 }
 
 // notice records n if it may call one of the functions. A keyword is parsed as a column.
@@ -43,8 +45,8 @@ func (m *macros) notice(n ast.Node) {
 	if function, ok := clockAliases[name]; ok {
 		name = function
 	}
-	if typeName, ok := clockFunctions[name]; ok {
-		m.used[name] = fmt.Sprintf("CAST(TIMESTAMPTZ '%s' AS %s)", m.now.UTC().Format(instantLayout), typeName)
+	if casts, ok := clockFunctions[name]; ok {
+		m.used[name] = fmt.Sprintf("TIMESTAMPTZ '%s'::%s", m.now.UTC().Format(instantLayout), casts)
 	} else if name == "user" {
 		m.used[name] = lex.Quote(m.user)
 	}
