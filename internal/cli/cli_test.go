@@ -71,7 +71,8 @@ func TestResultsThatBreakOffAreAFailure(t *testing.T) {
 		if got := r.Header.Get("Authorization"); got != "Bearer secret" {
 			t.Errorf("Authorization is %q", got)
 		}
-		_, _ = io.WriteString(w, `{"type":"columns","columns":[{"name":"n","type":"int"}]}{"type":"row","values":[1]}`)
+		_, _ = io.WriteString(w, `{"type":"columns","columns":[{"name":"n","type":"int"}]}
+{"type":"row","values":[1]}`)
 	}))
 	defer mock.Close()
 	status, stdout, stderr := run(t, "sql", "--server", mock.URL, "--token", "secret", "--json", "SELECT 1")

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -91,11 +89,10 @@ func readScript(stdin io.Reader, args []string) (string, error) {
 
 // printResults succeeds only if the server says that the script ran to its end.
 func printResults(events io.Reader, out resultWriter, p *printer) error {
-	decoder := json.NewDecoder(bufio.NewReaderSize(events, 64<<10))
-	var event rest.SQLEvent
+	reader := newEventReader(events)
 	for p.err == nil {
-		event = rest.SQLEvent{Values: event.Values[:0]} // each row reuses the memory of the last
-		if err := decoder.Decode(&event); err != nil {
+		event, err := reader.next()
+		if err != nil {
 			return fmt.Errorf("the results are incomplete, because the server's answer broke off: %w", err)
 		}
 		switch event.Type {
