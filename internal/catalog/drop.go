@@ -173,17 +173,19 @@ func (c *Catalog) DropPartitions(
 	if err := ch.journalled(ctx, func() error { return c.store.DropPartitions(ctx, t, names) }, in); err != nil {
 		return nil, err
 	}
-	for _, r := range in.Removals {
-		ch.pruneParents(ctx, t, r.Dir)
-	}
+	ch.pruneParents(ctx, t, in.Removals)
 	return partitions, nil
 }
 
-// pruneParents removes the directories between t's and dir that are now empty.
-func (ch *change) pruneParents(ctx context.Context, t *Table, dir storage.Location) {
-	for dir = dir.Parent(); dir != t.Resolved && t.Resolved.Contains(dir); dir = dir.Parent() {
-		if ch.files.Remove(ctx, storage.Object{Location: dir, IsDir: true}) != nil {
-			return
+// pruneParents removes the directories between t's and the removed ones that are now empty.
+func (ch *change) pruneParents(ctx context.Context, t *Table, removals []removal) {
+	var parents []storage.Object
+	for _, r := range removals {
+		for dir := r.Dir.Parent(); dir != t.Resolved && t.Resolved.Contains(dir); dir = dir.Parent() {
+			parents = append(parents, storage.Object{Location: dir, IsDir: true})
 		}
+	}
+	if err := ch.files.Remove(ctx, parents...); err != nil {
+		ch.log.Info("kept an empty directory", "reason", err)
 	}
 }

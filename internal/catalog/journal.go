@@ -166,7 +166,8 @@ func (c *Catalog) hasCommitted(ctx context.Context, in *intent) (bool, error) {
 }
 
 // remove deletes what it can of an intent's objects, and returns the first failure.
-func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent, late bool) (failure error) {
+func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent, late bool) error {
+	var all []storage.Object
 	for _, r := range in.Removals {
 		objects := r.objects()
 		if late {
@@ -176,13 +177,10 @@ func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent, late
 			}
 			objects = without(objects, claims)
 		}
-		for _, o := range slices.Backward(objects) { // contents before their directory
-			if err := files.Remove(ctx, o); failure == nil && !errors.Is(err, storage.ErrNotEmpty) {
-				failure = err
-			}
-		}
+		slices.Reverse(objects) // contents before their directory
+		all = append(all, objects...)
 	}
-	return failure
+	return files.Remove(ctx, all...)
 }
 
 // settleInterrupted settles the intents about a table whose lock the caller holds.

@@ -47,8 +47,13 @@ func (s faultyFS) Move(ctx context.Context, from, to storage.Location) error {
 	return s.around(func() error { return s.FS.Move(ctx, from, to) })
 }
 
-func (s faultyFS) Remove(ctx context.Context, o storage.Object) error {
-	return s.around(func() error { return s.FS.Remove(ctx, o) })
+func (s faultyFS) Remove(ctx context.Context, objects ...storage.Object) error {
+	for _, o := range objects {
+		if err := s.around(func() error { return s.FS.Remove(ctx, o) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type faultyStore struct {

@@ -79,10 +79,7 @@ func merge(ctx context.Context, files storage.FS, from, to, witness storage.Loca
 			}
 		}
 	}
-	if err := files.Remove(ctx, storage.Object{Location: from, IsDir: true}); !errors.Is(err, storage.ErrNotEmpty) {
-		return err
-	}
-	return nil
+	return files.Remove(ctx, storage.Object{Location: from, IsDir: true})
 }
 
 func mergeOne(ctx context.Context, files storage.FS, o storage.Object, to, witness storage.Location) error {

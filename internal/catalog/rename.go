@@ -94,8 +94,7 @@ func (ch *change) planMove(
 	}
 
 	// An empty directory is nobody's data, and Spark leaves such behind.
-	if err := ch.files.Remove(ctx, storage.Object{Location: target.dir, IsDir: true}); err != nil &&
-		!errors.Is(err, storage.ErrNotEmpty) {
+	if err := ch.files.Remove(ctx, storage.Object{Location: target.dir, IsDir: true}); err != nil {
 		return "", err
 	}
 	if _, err := ch.files.Stat(ctx, target.dir); err == nil {

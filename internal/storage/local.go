@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"tarn/internal/auth"
@@ -55,10 +58,14 @@ func failure(l Location, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	if err == nil {
+	switch {
+	case err == nil:
 		return nil
+	case errors.Is(err, syscall.ENOTDIR):
+		return fmt.Errorf("%s: %w: part of its path is a file", l, fs.ErrNotExist)
+	default:
+		return fmt.Errorf("%s: %w", l, err)
 	}
-	return fmt.Errorf("%s: %w", l, err)
 }
 
 func (s *Local) isReserved(resolved Location) bool {
@@ -125,11 +132,29 @@ func (s *Local) Stat(ctx context.Context, l Location) (Object, error) {
 
 // List implements FS.
 func (s *Local) List(ctx context.Context, dir Location) ([]Object, error) {
+	return s.ListFrom(ctx, dir, "")
+}
+
+// readDirFrom sorts only the entries that are wanted, which may be few of very many.
+func readDirFrom(path, first string) ([]fs.DirEntry, error) {
+	dir, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(-1)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() < first })
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
+// ListFrom implements FS.
+func (s *Local) ListFrom(ctx context.Context, dir Location, first string) ([]Object, error) {
 	resolved, err := s.Resolve(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(resolved.path)
+	entries, err := readDirFrom(resolved.path, first)
 	if errors.Is(err, syscall.ENOTDIR) {
 		file, err := s.Stat(ctx, dir)
 		if err != nil {
@@ -276,27 +301,37 @@ func (s *Local) Move(ctx context.Context, from, to Location) error {
 }
 
 // Remove implements FS.
-func (s *Local) Remove(ctx context.Context, o Object) error {
-	// Only the parent is resolved: removing a link must not remove its target.
-	parent, err := s.Resolve(ctx, o.Location.Parent())
-	if err != nil {
-		return err
+func (s *Local) Remove(ctx context.Context, objects ...Object) (first error) {
+	changed := map[Location]bool{}
+	for _, o := range objects {
+		// Only the parent is resolved: removing a link must not remove its target.
+		parent, err := s.Resolve(ctx, o.Location.Parent())
+		if err == nil {
+			changed[parent] = true
+			err = failure(o.Location, s.remove(parent.Join(o.Location.Base()), o))
+		}
+		first = cmp.Or(first, err)
 	}
-	target := parent.Join(o.Location.Base())
+	for dir := range changed {
+		if err := failure(dir, syncDir(dir.path)); !errors.Is(err, fs.ErrNotExist) {
+			first = cmp.Or(first, err)
+		}
+	}
+	return first
+}
+
+func (s *Local) remove(target Location, o Object) error {
 	if s.isReserved(target) {
-		return failure(o.Location, errReserved)
+		return errReserved
 	}
 	info, err := os.Lstat(target.path)
 	if err == nil && info.IsDir() == o.IsDir && describe(target, info).Version == o.Version {
 		err = os.Remove(target.path)
 	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENOTEMPTY) {
 		return nil
-	case errors.Is(err, syscall.ENOTEMPTY):
-		err = ErrNotEmpty
 	}
-	return failure(o.Location, err)
+	return err
 }
 
 func syncDir(path string) error {

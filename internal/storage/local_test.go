@@ -88,13 +88,9 @@ func TestRemoveSparesWhatWasReplaced(t *testing.T) {
 	must(t, err)
 	must(t, files.Put(t.Context(), old.Location, strings.NewReader("a new table's file")))
 
-	must(t, files.Remove(t.Context(), old))
+	must(t, files.Remove(t.Context(), old, storage.Object{Location: root.Join("t"), IsDir: true}))
 	if content, err := storage.ReadFile(t.Context(), files, old.Location); string(content) != "a new table's file" {
 		t.Errorf("the new file: %q, %v", content, err)
-	}
-	err = files.Remove(t.Context(), storage.Object{Location: root.Join("t"), IsDir: true})
-	if !errors.Is(err, storage.ErrNotEmpty) {
-		t.Errorf("removing its directory: %v", err)
 	}
 }
 
@@ -105,6 +101,9 @@ func TestLocalRefusals(t *testing.T) {
 	}
 	if _, err := files.Stat(t.Context(), mustParse(t, "hdfs://nn/t")); !errors.Is(err, storage.ErrUnsupported) {
 		t.Errorf("another scheme: %v", err)
+	}
+	if _, err := files.Walk(t.Context(), root.Join("a/f/below")); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a path through a file: %v", err)
 	}
 	must(t, syscall.Mkfifo(root.Join("pipe").Path(), 0o600))
 	if _, err := files.Open(t.Context(), root.Join("pipe")); err == nil {

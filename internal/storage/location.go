@@ -95,6 +95,12 @@ func (l Location) Parent() Location {
 	return l
 }
 
+// Root returns the top of l's file system or bucket.
+func (l Location) Root() Location {
+	l.path = "/"
+	return l
+}
+
 // Rel returns the path from l down to other, which is empty if they are equal.
 // It reports false if other is not l or beneath it: "t1" does not hold "t10".
 func (l Location) Rel(other Location) (string, bool) {

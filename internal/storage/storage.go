@@ -11,14 +11,9 @@ import (
 	"tarn/internal/auth"
 )
 
-// Besides these, an FS fails with errors that match fs.ErrNotExist, fs.ErrExist
-// and fs.ErrPermission.
-var (
-	// ErrUnsupported is returned for a location on a kind of storage that Tarn cannot reach.
-	ErrUnsupported = errors.New("unsupported storage")
-	// ErrNotEmpty is returned by Remove for a directory that still holds something.
-	ErrNotEmpty = errors.New("directory is not empty")
-)
+// ErrUnsupported is returned for a location on a kind of storage that Tarn cannot reach.
+// An FS also fails with errors that match fs.ErrNotExist, fs.ErrExist and fs.ErrPermission.
+var ErrUnsupported = errors.New("unsupported storage")
 
 // Object describes a file or a directory.
 type Object struct {
@@ -45,6 +40,8 @@ type FS interface {
 	// List returns what is directly in dir, sorted by name, following links.
 	// As in Hadoop, the listing of a file is that file.
 	List(ctx context.Context, dir Location) ([]Object, error)
+	// ListFrom is List without the names that sort before first.
+	ListFrom(ctx context.Context, dir Location, first string) ([]Object, error)
 	// Walk returns l and everything beneath it, each directory before its
 	// contents. It never follows a link beneath l: a link is reported as a file.
 	Walk(ctx context.Context, l Location) ([]Object, error)
@@ -57,11 +54,12 @@ type FS interface {
 	Put(ctx context.Context, l Location, content io.Reader) error
 	// MakeDir creates a directory and its parents. Anything already at dir is left as it is.
 	MakeDir(ctx context.Context, dir Location) error
-	// Move renames a directory, atomically and durably. Nothing may be at to.
+	// Move renames a directory or a file, atomically and durably. Nothing may be at to.
 	Move(ctx context.Context, from, to Location) error
-	// Remove deletes a file if it still has o's Version, or a directory if it
-	// is empty. An object that is gone, or was replaced, is no error.
-	Remove(ctx context.Context, o Object) error
+	// Remove durably deletes the files that still have their Version, and the
+	// directories that are empty when their turn comes. What is gone, replaced or
+	// not empty is no error. It deletes all that it can, and returns the first failure.
+	Remove(ctx context.Context, objects ...Object) error
 }
 
 // Provider gives each principal its view of storage.
