@@ -43,7 +43,6 @@ func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
 		writers: sqlitePool(path, "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_txlock=immediate"),
 		readers: sqlitePool(path, "_query_only=on"),
 	}
-	// SQLite has one writer at a time. Queueing here is fair; its own busy loop is not.
 	db.writers.SetMaxOpenConns(1)
 	db.readers.SetMaxIdleConns(idleReaders)
 	if err := migrate(ctx, db.writers); err != nil {

@@ -33,6 +33,7 @@ type DB struct {
 	readers, writers *sql.DB
 	statements       sync.Map // query text to *sql.Stmt, on readers
 	locks            namedLocks
+	commits          groupCommit
 	ownership        io.Closer
 }
 
@@ -86,34 +87,26 @@ func (db *DB) Exec(ctx context.Context, query string, args ...any) (changed int6
 	return changed, err
 }
 
-// Write runs change in a transaction, and commits it if change returns nil.
-// Once Write has returned nil, the change survives a crash or a power cut.
-func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
-	return transact(ctx, db.writers, change)
-}
-
 // Read runs read on one unchanging snapshot.
 func (db *DB) Read(ctx context.Context, read func(*Tx) error) error {
-	return transact(ctx, db.readers, read)
-}
-
-func transact(ctx context.Context, pool *sql.DB, work func(*Tx) error) error {
-	ctx, err := brief(ctx)
+	tx, err := begin(ctx, db.readers)
 	if err != nil {
 		return err
+	}
+	defer func() { _ = tx.tx.Rollback() }() // nothing was written
+	return read(tx)
+}
+
+func begin(ctx context.Context, pool *sql.DB) (*Tx, error) {
+	ctx, err := brief(ctx)
+	if err != nil {
+		return nil, err
 	}
 	tx, err := pool.BeginTx(ctx, nil)
 	if err != nil {
-		return fmt.Errorf("begin a transaction in Tarn's database: %w", err)
+		return nil, fmt.Errorf("begin a transaction in Tarn's database: %w", err)
 	}
-	defer func() { _ = tx.Rollback() }() // a no-op after Commit
-	if err := work(&Tx{tx: tx, statements: map[string]*sql.Stmt{}}); err != nil {
-		return err
-	}
-	if err := tx.Commit(); err != nil {
-		return fmt.Errorf("commit to Tarn's database: %w", err)
-	}
-	return nil
+	return &Tx{tx: tx, statements: map[string]*sql.Stmt{}}, nil
 }
 
 // Tx is a transaction. It is not safe for concurrent use.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"tarn/internal/state"
@@ -63,6 +64,33 @@ func TestWritesAreSyncedAndRolledBackOnFailure(t *testing.T) {
 	}
 	if n, err := state.ScanValue[int](db.QueryRow(ctx, `SELECT count(*) FROM tarn_databases`)); n != 0 || err != nil {
 		t.Errorf("%d rows remain, %v", n, err)
+	}
+}
+
+func TestWritersThatShareACommitFailAlone(t *testing.T) {
+	db, ctx := open(t, t.TempDir()), t.Context()
+	errOwn := errors.New("changed its mind")
+	var writers sync.WaitGroup
+	for i := range 300 {
+		writers.Go(func() {
+			defer func() { _ = recover() }()
+			err := db.Write(ctx, func(tx *state.Tx) error {
+				_, err := tx.Exec(ctx, `INSERT INTO tarn_databases (name, body) VALUES (?, ?)`, i, i%3)
+				if i%3 == 2 {
+					panic("a bug")
+				}
+				return errors.Join(err, []error{nil, errOwn}[i%3])
+			})
+			stored, _ := state.ScanValue[int](db.QueryRow(ctx, `SELECT count(*) FROM tarn_databases WHERE name = ?`, i))
+			if (err == nil) != (i%3 == 0) || (stored == 1) != (err == nil) {
+				t.Errorf("writer %d: %v, and %d rows", i, err, stored)
+			}
+		})
+	}
+	writers.Wait()
+	bodies, err := state.Collect(ctx, db, state.ScanValue[string], `SELECT DISTINCT body FROM tarn_databases`)
+	if len(bodies) != 1 || bodies[0] != "0" {
+		t.Errorf("rows of the writers %v remain, %v", bodies, err)
 	}
 }
 
