@@ -8,20 +8,27 @@ import (
 	"errors"
 	"fmt"
 
+	"tarn/internal/cache"
 	"tarn/internal/catalog"
 	"tarn/internal/state"
 )
 
+// cacheBytes bounds the stored size of the entries that are kept decoded.
+const cacheBytes = 16 << 20
+
 // Store implements catalog.Metastore.
 type Store struct {
-	db     *state.DB
-	tables tableCache
+	db *state.DB
+	// tables holds decoded entries, which Table checks against the database every time.
+	tables *cache.Bounded[catalog.Name, *catalog.Table]
 }
 
 var _ catalog.Metastore = (*Store)(nil)
 
 // New returns the store in db.
-func New(db *state.DB) *Store { return &Store{db: db} }
+func New(db *state.DB) *Store {
+	return &Store{db: db, tables: cache.New[catalog.Name, *catalog.Table](cacheBytes)}
+}
 
 func encode(entry any) string {
 	body, _ := json.Marshal(entry) // entries hold only strings, integers and finite numbers

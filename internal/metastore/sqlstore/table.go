@@ -34,7 +34,7 @@ func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, e
 	const where = ` FROM tarn_tables WHERE database_name = ? AND name = ?`
 	var id string
 	var version int64
-	if cached := s.tables.get(name); cached != nil {
+	if cached := s.tables.Get(name); cached != nil {
 		if err := s.db.QueryRow(ctx, `SELECT id, version`+where, name.Database, name.Name).Scan(&id, &version); err != nil {
 			return nil, tableError(err, name)
 		}
@@ -49,7 +49,7 @@ func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, e
 		return nil, tableError(err, name)
 	}
 	t.Name, t.ID, t.Version = name, id, version
-	s.tables.put(t, size)
+	s.tables.Put(name, t, size)
 	return t, nil
 }
 

@@ -1,0 +1,100 @@
+package delta
+
+import (
+	"context"
+	"fmt"
+
+	"tarn/internal/storage"
+)
+
+// segment is the log files that make up one version: where it starts from, a
+// known Head, a checkpoint or nothing, and the changes since.
+type segment struct {
+	log
+	version    int64
+	base       *Head
+	checkpoint []storage.Object
+	changes    []change // oldest first
+	// commit is the version's own commit file, if that is still there.
+	commit storage.Object
+}
+
+// isEmpty reports whether s is just its base.
+func (s *segment) isEmpty() bool { return s.base != nil && len(s.changes) == 0 }
+
+func (s *segment) anchor() storage.Object {
+	switch {
+	case !s.commit.Location.IsZero():
+		return s.commit
+	case len(s.changes) > 0:
+		return s.changes[len(s.changes)-1].Object
+	default:
+		return s.checkpoint[0]
+	}
+}
+
+// locate finds the segment of a version by listing as little as it can.
+func (l log) locate(ctx context.Context, version int64, known *Head) (*segment, error) {
+	if known != nil && known.Location == l.table && (version == Newest || version >= known.Version) {
+		if s, err := l.locateAfter(ctx, version, known); s != nil || err != nil {
+			return s, err
+		}
+	}
+	if hint := l.checkpointHint(ctx); hint > 0 && (version == Newest || version >= hint) {
+		objects, err := l.list(ctx, versionPrefix(hint))
+		if err != nil {
+			return nil, err
+		}
+		if s, err := l.segmentOf(newListing(objects), version); err == nil {
+			return s, nil
+		}
+	}
+	objects, err := l.list(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	return l.segmentOf(newListing(objects), version)
+}
+
+// locateAfter returns the segment that continues known, or nil if the log no longer does.
+func (l log) locateAfter(ctx context.Context, version int64, known *Head) (*segment, error) {
+	objects, err := l.list(ctx, known.anchor.Location.Base())
+	if err != nil || len(objects) == 0 ||
+		objects[0].Location != known.anchor.Location || objects[0].Version != known.anchor.Version {
+		return nil, err
+	}
+	ls := newListing(objects)
+	if version == Newest {
+		version = max(ls.newest, known.Version)
+	}
+	changes, missing := ls.path(known.Version, version)
+	if missing > 0 {
+		return nil, nil
+	}
+	return &segment{log: l, version: version, base: known, changes: changes, commit: ls.commits[version]}, nil
+}
+
+func (l log) segmentOf(ls *listing, version int64) (*segment, error) {
+	switch oldest := ls.oldest(); {
+	case ls.newest < 0:
+		return nil, l.noTable()
+	case version == Newest:
+		version = ls.newest
+	case version > ls.newest || version < max(oldest, 0):
+		return nil, fmt.Errorf("%w: the log at %s has versions %d to %d, and not %d",
+			ErrNoVersion, l.table, max(oldest, 0), ls.newest, version)
+	}
+	start := ls.checkpointFor(version)
+	changes, missing := ls.path(start, version)
+	if len(changes) == 0 && start != version {
+		return nil, damaged(l.table, "it has a gap: version %d needs commit %d (%s.json), which is missing; "+
+			"restore that file", version, missing, versionPrefix(missing))
+	}
+	return &segment{
+		log: l, version: version, checkpoint: ls.checkpoints[start], changes: changes, commit: ls.commits[version],
+	}, nil
+}
+
+func (l log) noTable() error {
+	return fmt.Errorf("%w at %s: it has no %s directory with a commit in it", ErrNoTable, l.table, LogDir)
+}
