@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"tarn/internal/auth"
+	"tarn/internal/delta"
 	"tarn/internal/state"
 	"tarn/internal/storage"
 )
@@ -39,13 +40,17 @@ type Catalog struct {
 	state     *state.DB
 	storage   storage.Provider
 	warehouse storage.Location
+	logs      *delta.Cache
 	log       *slog.Logger
 }
 
 // Open returns a catalog that is ready to serve: it has its default database,
 // and the file operations that a crash interrupted are settled.
 func Open(ctx context.Context, cfg Config) (*Catalog, error) {
-	c := &Catalog{store: cfg.Metastore, state: cfg.State, storage: cfg.Storage, warehouse: cfg.Warehouse, log: cfg.Log}
+	c := &Catalog{
+		store: cfg.Metastore, state: cfg.State, storage: cfg.Storage, warehouse: cfg.Warehouse,
+		logs: delta.NewCache(), log: cfg.Log,
+	}
 	_, err := c.CreateDatabase(ctx, auth.Owner, Database{
 		Name: DefaultDatabase, Description: "Default database", Location: c.warehouse.String(),
 		Owner: "public", OwnerType: OwnerRole,

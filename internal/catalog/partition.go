@@ -217,6 +217,9 @@ func (ch *change) completePartition(ctx context.Context, t *Table, p, base Parti
 	if p.Storage.InputFormat == "" && len(p.Storage.Columns) == 0 {
 		p.Storage = base.Storage
 	}
+	if isPlaceholder(p.Storage.Columns) { // copied from the entry before that was repaired
+		p.Storage.Columns = t.Storage.Columns
+	}
 	p.Storage.Location = dir.String()
 	p.Storage.Columns = slices.Clone(p.Storage.Columns)
 	foldColumns(p.Storage.Columns)

@@ -159,20 +159,22 @@ func (t *Table) Location() (storage.Location, error) {
 
 // HasPlaceholder reports whether the column list is the stand-in that Spark
 // writes for a table that it cannot describe to Hive.
-func (t *Table) HasPlaceholder() bool {
-	columns := t.Storage.Columns
+func (t *Table) HasPlaceholder() bool { return isPlaceholder(t.Storage.Columns) }
+
+func isPlaceholder(columns []Column) bool {
 	return len(columns) == 1 && columns[0].Name == "col" && columns[0].Type == "array<string>"
 }
 
 // Schema returns the columns that the entry declares, in the order and letter
-// case in which Spark shows them, with the partition keys last. It reads no file.
+// case in which Spark shows them, with the partition keys last. It reads no file,
+// so for a Delta table it has only the column list: see Catalog.TrueSchema.
 func (t *Table) Schema() ([]schema.Field, error) {
 	text, err := t.sparkSchema()
 	if err != nil {
 		return nil, err
 	}
 	var fields []schema.Field
-	if text != "" {
+	if text != "" && t.Format() != Delta {
 		fields, err = schema.ParseJSON(text)
 	} else {
 		fields, err = parseColumns(t.Storage.Columns)

@@ -29,7 +29,7 @@ func newServeCommand() *cobra.Command {
 	flags.BoolVar(&withDemo, "demo", false, "add the sample database \""+demo.Database+"\"")
 	for _, s := range server.Settings {
 		if s.Switch {
-			flags.Bool(s.Flag(), false, s.Usage)
+			flags.Bool(s.Flag(), s.Default == "true", s.Usage)
 		} else {
 			flags.String(s.Flag(), s.Default, s.Usage)
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/dustin/go-humanize"
@@ -30,7 +31,10 @@ type Config struct {
 
 	// QueryMemory is the bytes that a query worker may use, or 0 for the engine's default.
 	QueryMemory int64
-	LogLevel    slog.Level
+	// SyncAuto repairs column lists unasked, each within SyncMaxLag.
+	SyncAuto   bool
+	SyncMaxLag time.Duration
+	LogLevel   slog.Level
 }
 
 // Setting is one thing that a flag, a variable or the YAML file can set.
@@ -102,6 +106,12 @@ var Settings = []Setting{
 		Usage: "`SIZE` that a query worker may use before it spills to disk (default 80% of memory)",
 		apply: func(c *Config, v string) error { return setSize(&c.QueryMemory, v) },
 	}, {
+		Key: "sync.auto", Default: "true", Usage: "keep column lists true without being asked", Switch: true,
+		apply: func(c *Config, v string) error { return setSwitch(&c.SyncAuto, v) },
+	}, {
+		Key: "sync.maxLag", Default: "60s", Usage: "longest `TIME` that a table goes without a check",
+		apply: func(c *Config, v string) error { return setDuration(&c.SyncMaxLag, v) },
+	}, {
 		Key: "logLevel", Default: "info", Usage: "least `LEVEL` to log: debug, info, warn or error",
 		apply: func(c *Config, v string) error {
 			if c.LogLevel.UnmarshalText([]byte(v)) != nil {
@@ -132,6 +142,13 @@ func setSwitch(on *bool, value string) error {
 		*on = false
 	default:
 		return fmt.Errorf("%q is neither true nor false", value)
+	}
+	return nil
+}
+
+func setDuration(d *time.Duration, value string) (err error) {
+	if *d, err = time.ParseDuration(strings.ReplaceAll(value, " ", "")); err != nil || *d < 100*time.Millisecond {
+		return fmt.Errorf("%q is not a time of at least 100ms, with its unit, such as 30s or 5m", value)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 	"tarn/internal/metastore/sqlstore"
 	"tarn/internal/query"
 	"tarn/internal/query/duckdb"
+	"tarn/internal/schemasync"
 	"tarn/internal/service"
 	"tarn/internal/state"
 	"tarn/internal/storage"
@@ -40,6 +41,7 @@ type Server struct {
 
 	log               *slog.Logger
 	state             *state.DB
+	sync              *schemasync.Syncer
 	service           *service.Service
 	thrift, sql, http *endpoint
 	closers           []func() error
@@ -103,8 +105,11 @@ func (s *Server) openCore(ctx context.Context, cfg *Config) error {
 		return err
 	}
 	sql := query.New(query.Config{Catalog: s.Catalog, Storage: files, State: s.state, Engine: workers})
-	s.closers = append(s.closers, sql.Close)
-	s.service = service.New(service.Config{Catalog: s.Catalog, Storage: files, SQL: sql, Log: s.log})
+	s.sync = schemasync.New(schemasync.Config{
+		Catalog: s.Catalog, MaxLag: cfg.SyncMaxLag, Manual: !cfg.SyncAuto, Log: s.log,
+	})
+	s.closers = append(s.closers, sql.Close, s.sync.Close)
+	s.service = service.New(service.Config{Catalog: s.Catalog, Storage: files, SQL: sql, Sync: s.sync, Log: s.log})
 	return nil
 }
 
@@ -137,10 +142,12 @@ func (s *Server) Run(ctx context.Context) error {
 			return nil
 		})
 	}
-	group.Go(func() error {
-		s.keepRecovering(ctx)
-		return nil
-	})
+	for _, background := range []func(context.Context){s.keepRecovering, s.sync.Run} {
+		group.Go(func() error {
+			background(ctx)
+			return nil
+		})
+	}
 	return group.Wait()
 }
 

@@ -16,12 +16,16 @@ func (s *Service) Tables(ctx context.Context, who auth.Principal, database strin
 	return s.catalog.Tables(ctx, database)
 }
 
-// Table returns one table's entry.
+// Table returns one table's entry, with its column list repaired if that can be done at once.
 func (s *Service) Table(ctx context.Context, who auth.Principal, name catalog.Name) (*catalog.Table, error) {
 	if err := s.authorize(who, read, name.Database); err != nil {
 		return nil, err
 	}
-	return s.catalog.Table(ctx, name)
+	t, err := s.catalog.Table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.sync.Fresh(ctx, t), nil
 }
 
 // TablesByName returns those of the named entries that exist.
@@ -51,7 +55,7 @@ func (s *Service) CreateTable(
 	if err := s.authorize(who, write, t.Name.Database); err != nil {
 		return nil, err
 	}
-	return s.catalog.CreateTable(ctx, who, t, partitions...)
+	return s.written(s.catalog.CreateTable(ctx, who, t, partitions...))
 }
 
 // AlterTable replaces or renames a table or view.
@@ -61,7 +65,15 @@ func (s *Service) AlterTable(
 	if err := s.authorize(who, write, name.Database, t.Name.Database); err != nil {
 		return nil, err
 	}
-	return s.catalog.AlterTable(ctx, who, name, t, opts)
+	return s.written(s.catalog.AlterTable(ctx, who, name, t, opts))
+}
+
+// written passes on the result of a create or an alter, having told sync of it.
+func (s *Service) written(t *catalog.Table, err error) (*catalog.Table, error) {
+	if err == nil {
+		s.sync.Written(t)
+	}
+	return t, err
 }
 
 // DropTable drops a table or view.

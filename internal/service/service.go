@@ -1,6 +1,6 @@
 // Package service is the front door. Every protocol reaches the core through
-// it, with a principal; it decides whether that may act, and calls the core.
-// It has no rules of its own: see the catalog's method of the same name.
+// it, with a principal; it decides whether that may act, calls the core, and
+// tells schema sync what happened. It has no rules of its own: see the catalog's method of the same name.
 package service
 
 import (
@@ -11,6 +11,7 @@ import (
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/query"
+	"tarn/internal/schemasync"
 	"tarn/internal/storage"
 )
 
@@ -22,6 +23,7 @@ type Config struct {
 	Catalog *catalog.Catalog
 	Storage storage.Provider
 	SQL     *query.Manager
+	Sync    *schemasync.Syncer
 	Log     *slog.Logger
 }
 
@@ -30,12 +32,13 @@ type Service struct {
 	catalog *catalog.Catalog
 	storage storage.Provider
 	sql     *query.Manager
+	sync    *schemasync.Syncer
 	log     *slog.Logger
 }
 
 // New returns the front door to the core in cfg.
 func New(cfg Config) *Service {
-	return &Service{catalog: cfg.Catalog, storage: cfg.Storage, sql: cfg.SQL, log: cfg.Log}
+	return &Service{catalog: cfg.Catalog, storage: cfg.Storage, sql: cfg.SQL, sync: cfg.Sync, log: cfg.Log}
 }
 
 // access is what an operation does to a database.

@@ -15,12 +15,12 @@ import (
 	hive "github.com/beltran/gohive/hive_metastore"
 
 	"tarn/internal/catalog/catalogtest"
-	"tarn/internal/service"
+	"tarn/internal/service/servicetest"
 )
 
 func newServer(t testing.TB) *Server {
 	env := catalogtest.New(t)
-	return NewServer(service.New(service.Config{Catalog: env.Catalog, Storage: env.Storage, Log: env.Log}), env.Log)
+	return NewServer(servicetest.New(t, env, nil), env.Log)
 }
 
 // listen serves s until the test ends, and returns its address.

@@ -18,7 +18,7 @@ import (
 	"tarn/internal/query/duckdb"
 	"tarn/internal/query/querytest"
 	"tarn/internal/schema"
-	"tarn/internal/service"
+	"tarn/internal/service/servicetest"
 )
 
 func TestMain(m *testing.M) {
@@ -36,7 +36,7 @@ type fixture struct {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	env := querytest.New(t)
-	svc := service.New(service.Config{Catalog: env.Catalog, Storage: env.Storage, SQL: env.Manager, Log: env.Log})
+	svc := servicetest.New(t, env.Env, env.Manager)
 	server := httptest.NewServer(rest.NewHandler(svc, "v1", env.Log))
 	t.Cleanup(server.Close)
 	return &fixture{env, t, server}

@@ -1,0 +1,96 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+
+	"tarn/internal/auth"
+	"tarn/internal/delta"
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+// TrueSchema returns the columns that t really has. It is the one place that
+// decides this: a Delta table's are in its log, and any other's in its entry.
+func (c *Catalog) TrueSchema(ctx context.Context, who auth.Principal, t *Table) ([]schema.Field, error) {
+	if t.Format() != Delta {
+		return t.Schema()
+	}
+	head, err := c.DeltaHead(ctx, who, t)
+	if err != nil {
+		return nil, err
+	}
+	return head.Columns, nil
+}
+
+// DeltaHead reads the latest version of the log at t's location, without its files.
+func (c *Catalog) DeltaHead(ctx context.Context, who auth.Principal, t *Table) (*delta.Head, error) {
+	files, location, err := c.reachLog(ctx, who, t)
+	if err != nil {
+		return nil, err
+	}
+	return c.logs.Head(ctx, files, location)
+}
+
+// DeltaSnapshot reads a version, or delta.Newest, of the log at t's location.
+func (c *Catalog) DeltaSnapshot(
+	ctx context.Context, who auth.Principal, t *Table, version int64,
+) (*delta.Snapshot, error) {
+	files, location, err := c.reachLog(ctx, who, t)
+	if err != nil {
+		return nil, err
+	}
+	return c.logs.Snapshot(ctx, files, location, version)
+}
+
+func (c *Catalog) reachLog(ctx context.Context, who auth.Principal, t *Table) (storage.FS, storage.Location, error) {
+	location, err := t.Location()
+	if err == nil && location.IsZero() {
+		err = errors.New("the entry has no location; set one with ALTER TABLE ... SET LOCATION")
+	}
+	if err != nil {
+		return nil, location, err
+	}
+	files, err := c.storage.For(ctx, who)
+	return files, location, err
+}
+
+// ReplaceColumns changes t's column list, and its copies in t's partitions, and
+// nothing else. It fails with ErrConflict if the entry has changed since t was read.
+func (c *Catalog) ReplaceColumns(ctx context.Context, who auth.Principal, t *Table, columns []Column) error {
+	ch, now, err := c.beginOn(ctx, who, t.Name)
+	if err != nil {
+		return err
+	}
+	defer ch.unlock()
+	if now.ID != t.ID || now.Version != t.Version {
+		return TableChanged(t.Name)
+	}
+	t = t.Clone()
+	t.Storage.Columns = columns
+	var edit func(*Partition)
+	if len(t.PartitionKeys) > 0 {
+		edit = func(p *Partition) { p.Storage.Columns = columns }
+	}
+	return c.store.UpdateTable(ctx, t, edit)
+}
+
+// TablesAt returns the names of the tables whose directory is l, holds l or lies beneath it.
+func (c *Catalog) TablesAt(ctx context.Context, who auth.Principal, l storage.Location) ([]Name, error) {
+	ch, err := c.begin(ctx, who)
+	if err != nil {
+		return nil, err
+	}
+	defer ch.unlock()
+	if l, err = ch.resolve(ctx, l); err != nil {
+		return nil, err
+	}
+	claims, err := c.store.Claims(ctx, l, "")
+	var names []Name
+	for _, claim := range claims {
+		if claim.Partition == WholeTable {
+			names = append(names, claim.Table)
+		}
+	}
+	return names, err
+}

@@ -1,0 +1,158 @@
+package schemasync
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/schema"
+)
+
+// State is how an entry's column list stands to the truth.
+type State string
+
+// The states. They are part of the CLI's and the REST API's output.
+const (
+	InSync State = "in-sync"
+	// Lossy is in sync, but for types that a column list can only approximate.
+	Lossy       State = "lossy"
+	Placeholder State = "placeholder"
+	Drifted     State = "drifted"
+	Unreadable  State = "unreadable"
+)
+
+// NeedsRepair reports whether a sync would change the entry.
+func (s State) NeedsRepair() bool { return s == Placeholder || s == Drifted }
+
+// Report is what one look at a table found, and did.
+type Report struct {
+	Table  catalog.Name
+	Format catalog.Format
+	// State is that before any repair.
+	State State
+	// Differences lead from the column list to what it should be.
+	Differences []Difference
+	// Approximations are the columns whose true type the list cannot hold.
+	Approximations []Approximation
+	Repaired       bool
+	// Skipped says that the entry is not Tarn's to repair.
+	Skipped bool
+	// Err is why the table is Unreadable, or why its repair failed.
+	Err error
+
+	columns []catalog.Column // what the list should be
+}
+
+// Change is a way in which a column differs.
+type Change string
+
+// The changes. They are part of the CLI's and the REST API's output.
+const (
+	Added     Change = "added"
+	Removed   Change = "removed"
+	Retyped   Change = "retyped"
+	Commented Change = "commented"
+	Moved     Change = "moved"
+)
+
+// Difference is one change to one column. Entry and Truth are its two types,
+// comments or positions; the side that lacks the column is empty.
+type Difference struct {
+	Column       string
+	Change       Change
+	Entry, Truth string
+}
+
+// Approximation is a column that the list gives the nearest type that Hive clients parse.
+type Approximation struct{ Column, Entry, Truth string }
+
+// listsItsColumns holds the formats whose true columns Spark keeps in the entry's parameters.
+var listsItsColumns = []catalog.Format{catalog.Parquet, catalog.CSV, "json", "orc"}
+
+// hasOtherTruth reports whether t's column list is a copy of something else.
+func hasOtherTruth(t *catalog.Table) bool {
+	format := t.Format()
+	return format == catalog.Delta || t.IsDataSource() && slices.Contains(listsItsColumns, format)
+}
+
+// compare sets an entry's column list beside the table's true columns.
+func compare(t *catalog.Table, truth []schema.Field) Report {
+	// A partition key cannot change in Hive, and cannot be in the column list as well.
+	truth = slices.DeleteFunc(slices.Clone(truth), func(f schema.Field) bool {
+		return position(t.PartitionKeys, f.Name) >= 0
+	})
+	r := Report{Table: t.Name, Format: t.Format(), columns: catalog.HiveColumns(truth)}
+	for i, f := range truth {
+		if listed, err := schema.ParseType(r.columns[i].Type); err != nil || listed.String() != f.Type.String() {
+			r.Approximations = append(r.Approximations, Approximation{f.Name, r.columns[i].Type, f.Type.String()})
+		}
+	}
+	stored := t.Storage.Columns
+	if r.Format != catalog.Delta {
+		stored = respelled(stored)
+	}
+	r.Differences = differences(stored, r.columns)
+
+	switch {
+	case len(r.Differences) > 0 && t.HasPlaceholder():
+		r.State = Placeholder
+	case len(r.Differences) > 0:
+		r.State = Drifted
+	case len(r.Approximations) > 0:
+		r.State = Lossy
+	default:
+		r.State = InSync
+	}
+	return r
+}
+
+// respelled spells types as Tarn would, so that a list that Spark wrote itself is no drift.
+func respelled(columns []catalog.Column) []catalog.Column {
+	columns = slices.Clone(columns)
+	for i, c := range columns {
+		if t, err := schema.ParseType(c.Type); err == nil {
+			columns[i].Type = catalog.HiveType(t)
+		}
+	}
+	return columns
+}
+
+func position(columns []catalog.Column, name string) int {
+	return slices.IndexFunc(columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, name) })
+}
+
+func differences(stored, wanted []catalog.Column) []Difference {
+	if slices.Equal(stored, wanted) {
+		return nil
+	}
+	unmatched := make(map[string]int, len(wanted))
+	for i, c := range wanted {
+		unmatched[c.Name] = i
+	}
+	var all []Difference
+	furthest := -1
+	for i, c := range stored {
+		j, ok := unmatched[c.Name]
+		if delete(unmatched, c.Name); !ok {
+			all = append(all, Difference{c.Name, Removed, c.Type, ""})
+			continue
+		}
+		if c.Type != wanted[j].Type {
+			all = append(all, Difference{c.Name, Retyped, c.Type, wanted[j].Type})
+		}
+		if c.Comment != wanted[j].Comment {
+			all = append(all, Difference{c.Name, Commented, c.Comment, wanted[j].Comment})
+		}
+		if j < furthest {
+			all = append(all, Difference{c.Name, Moved, strconv.Itoa(i + 1), strconv.Itoa(j + 1)})
+		}
+		furthest = max(furthest, j)
+	}
+	for _, c := range wanted {
+		if _, missing := unmatched[c.Name]; missing {
+			all = append(all, Difference{c.Name, Added, "", c.Type})
+		}
+	}
+	return all
+}

@@ -1,0 +1,149 @@
+// Package schemasync keeps each entry's column list true. It compares the list
+// with the table's true columns, repairs it, and decides when to look.
+//
+// It remembers no result: every look compares both sides afresh, so an entry
+// converges whoever wrote to it, and whatever failed before.
+package schemasync
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+)
+
+// Config is what a Syncer is made of.
+type Config struct {
+	Catalog *catalog.Catalog
+	// MaxLag is the longest that a table goes without a look, while Run runs.
+	MaxLag time.Duration
+	// Manual turns off every trigger but Notify and Survey.
+	Manual bool
+	// Skip, unless nil, names the entries that no trigger may change.
+	Skip func(context.Context, *catalog.Table) (bool, error)
+	Log  *slog.Logger
+}
+
+// Syncer is safe for concurrent use.
+type Syncer struct {
+	Config
+
+	checks, repairs, misses, timeouts atomic.Int64
+
+	life    context.Context // of the checks that nobody waits for
+	end     context.CancelFunc
+	mu      sync.Mutex
+	watches map[catalog.Name]*watch
+	polled  map[catalog.Name]*watch
+	running int
+}
+
+// New returns a Syncer. Run gives it its sweep and its polling.
+func New(cfg Config) *Syncer {
+	s := &Syncer{Config: cfg, watches: map[catalog.Name]*watch{}, polled: map[catalog.Name]*watch{}}
+	s.life, s.end = context.WithCancel(context.Background())
+	return s
+}
+
+// Close abandons the checks under way. It does not wait for one that storage holds up.
+func (s *Syncer) Close() error {
+	s.end()
+	return nil
+}
+
+// Counts are totals since the Syncer was made.
+type Counts struct {
+	// Checks counts looks at a table, and Repairs the writes that they led to.
+	Checks, Repairs int64
+	// Misses counts the checks that failed, or could not be started.
+	Misses int64
+	// Timeouts counts the readers that got the stored entry because a check took too long.
+	Timeouts int64
+}
+
+// Counts returns the totals so far.
+func (s *Syncer) Counts() Counts {
+	return Counts{s.checks.Load(), s.repairs.Load(), s.misses.Load(), s.timeouts.Load()}
+}
+
+// Mode is how much a look may change.
+type Mode int
+
+const (
+	// ReportOnly changes nothing.
+	ReportOnly Mode = iota
+	// Repair makes any column list true.
+	Repair
+	// unattended is Repair, except where the list may be someone's own work: a
+	// Trino or Hive user's change to a Spark table is not undone unasked.
+	unattended
+)
+
+// maxAttempts is how often a repair starts again because someone else changed the entry.
+const maxAttempts = 5
+
+// Reconcile compares a table's entry, as it is now, with the truth. Unless mode
+// forbids, it repairs the entry, provided that nobody has changed it meanwhile.
+// For a table that does not exist, Err matches catalog.ErrNotFound.
+func (s *Syncer) Reconcile(ctx context.Context, name catalog.Name, mode Mode) Report {
+	for attempt := 1; ; attempt++ {
+		r := s.reconcileOnce(ctx, name, mode)
+		switch {
+		case errors.Is(r.Err, catalog.ErrConflict) && attempt < maxAttempts:
+			continue
+		case r.Repaired:
+			s.repairs.Add(1)
+			s.Log.Debug("repaired a column list", "table", name, "was", r.State, "columns", len(r.columns))
+		case r.Err != nil && !errors.Is(r.Err, catalog.ErrNotFound):
+			s.misses.Add(1)
+		}
+		s.checks.Add(1)
+		return r
+	}
+}
+
+var errNoColumns = errors.New("its entry records no columns, which Spark then infers on each read; " +
+	"register its location again")
+
+func (s *Syncer) reconcileOnce(ctx context.Context, name catalog.Name, mode Mode) Report {
+	// The entry is read before the log: then a write that succeeds is never based on an older log than another's.
+	t, err := s.Catalog.Table(ctx, name)
+	if err != nil {
+		return Report{Table: name, State: Unreadable, Err: err}
+	}
+	if !hasOtherTruth(t) {
+		return Report{Table: t.Name, Format: t.Format(), State: InSync}
+	}
+	skipped := false
+	if s.Skip != nil {
+		if skipped, err = s.Skip(ctx, t); err != nil || skipped && mode == unattended {
+			return Report{Table: t.Name, Format: t.Format(), State: Unreadable, Skipped: skipped, Err: err}
+		}
+	}
+	truth, err := s.Catalog.TrueSchema(ctx, auth.Owner, t)
+	if err == nil && len(truth) == 0 && t.Format() != catalog.Delta {
+		err = errNoColumns
+	}
+	if err != nil {
+		return Report{Table: t.Name, Format: t.Format(), State: Unreadable, Skipped: skipped, Err: err}
+	}
+
+	r := compare(t, truth)
+	r.Skipped = skipped
+	if r.State.NeedsRepair() && !skipped && (mode == Repair || mode == unattended && isWatched(t)) {
+		r.Err = s.Catalog.ReplaceColumns(ctx, auth.Owner, t, r.columns)
+		r.Repaired = r.Err == nil
+	}
+	return r
+}
+
+// isWatched reports whether the triggers look at t. Only a Delta table can go
+// stale while its entry stands still; another is repaired if it lists nothing.
+func isWatched(t *catalog.Table) bool {
+	return (t.HasPlaceholder() || len(t.Storage.Columns) == 0) && hasOtherTruth(t) || t.Format() == catalog.Delta
+}

@@ -1,0 +1,162 @@
+package schemasync
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"tarn/internal/catalog"
+)
+
+const (
+	// A reader's check runs at most every readerInterval, and is waited for at most readerPatience.
+	readerInterval = 250 * time.Millisecond
+	readerPatience = 200 * time.Millisecond
+	// checkTimeout allows for the first reading of a very long log.
+	checkTimeout = 2 * time.Minute
+	// maxRunning bounds the checks that hung storage can tie up.
+	maxRunning = 256
+)
+
+// watch is when one table was looked at. Syncer.mu guards it.
+type watch struct {
+	started time.Time
+	// done is closed when the check under way ends, and nil if there is none.
+	done chan struct{}
+	// again says that something changed after that check began.
+	again bool
+	// slow says that the last check outlasted a reader's patience.
+	slow bool
+	// opened is when an engine last read or changed the entry.
+	opened time.Time
+	// failure is the last check's, so that it is logged only once.
+	failure string
+}
+
+// Fresh returns t, or its repaired entry if t has just turned out to be stale.
+// It never fails, and never takes much longer than readerPatience.
+func (s *Syncer) Fresh(ctx context.Context, t *catalog.Table) *catalog.Table {
+	if s.Manual || !isWatched(t) {
+		return t
+	}
+	s.mu.Lock()
+	w := s.open(t.Name)
+	if time.Since(w.started) >= readerInterval {
+		s.start(t.Name, w)
+	}
+	done, slow := w.done, w.slow
+	s.mu.Unlock()
+
+	if done != nil && !slow && !finishes(ctx, done, readerPatience) && ctx.Err() == nil {
+		s.timedOut(t.Name, w, done)
+		return t
+	}
+	// Even with no check to wait for, one may have ended since the caller read t.
+	if now, err := s.Catalog.Table(ctx, t.Name); err == nil {
+		return now
+	}
+	return t
+}
+
+func (s *Syncer) timedOut(name catalog.Name, w *watch, done chan struct{}) {
+	s.timeouts.Add(1)
+	s.mu.Lock()
+	first := w.done == done && !w.slow
+	w.slow = w.slow || first
+	s.mu.Unlock()
+	if first {
+		s.Log.Warn("a table's log is slow to read, so its stored entry is served meanwhile", "table", name)
+	}
+}
+
+func finishes(ctx context.Context, done <-chan struct{}, patience time.Duration) bool {
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	select {
+	case <-done:
+		return true
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// Written says that t was just created or altered. It returns at once.
+func (s *Syncer) Written(t *catalog.Table) {
+	if !s.Manual && isWatched(t) {
+		s.Notify(t.Name)
+	}
+}
+
+// Notify says that a table, named in lower case, may have changed. It returns
+// at once. A notice that is repeated, late or mistaken costs one check.
+func (s *Syncer) Notify(name catalog.Name) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w := s.open(name)
+	w.again = w.done != nil
+	s.start(name, w)
+}
+
+// watchOf returns a table's watch. The caller holds s.mu, as for open and start.
+func (s *Syncer) watchOf(name catalog.Name) *watch {
+	if s.watches[name] == nil {
+		s.watches[name] = &watch{}
+	}
+	return s.watches[name]
+}
+
+// open is watchOf for a table that an engine may be about to write to.
+func (s *Syncer) open(name catalog.Name) *watch {
+	w := s.watchOf(name)
+	if w.opened = time.Now(); len(s.polled) < maxPolled {
+		s.polled[name] = w
+	}
+	return w
+}
+
+// start begins a check in the background, unless one is under way.
+func (s *Syncer) start(name catalog.Name, w *watch) {
+	if w.done != nil {
+		return
+	}
+	if w.started = time.Now(); s.running >= maxRunning {
+		s.misses.Add(1)
+		return
+	}
+	s.running++
+	w.done = make(chan struct{})
+	go func() {
+		for again := true; again; {
+			ctx, cancel := context.WithTimeout(s.life, checkTimeout)
+			r := s.Reconcile(ctx, name, unattended)
+			cancel()
+			again = s.finish(name, w, r.Err)
+		}
+	}()
+}
+
+// finish records how a check ended, and reports whether it must run again.
+func (s *Syncer) finish(name catalog.Name, w *watch, err error) (again bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	gone, failure := errors.Is(err, catalog.ErrNotFound) || s.life.Err() != nil, ""
+	if err != nil && !gone {
+		if failure = err.Error(); failure != w.failure {
+			s.Log.Warn("cannot check a table's columns, and will try again", "table", name, "error", err)
+		}
+	}
+	w.failure, w.slow = failure, time.Since(w.started) > readerPatience
+	if w.again {
+		w.again, w.started = false, time.Now()
+		return true
+	}
+	close(w.done)
+	w.done = nil
+	s.running--
+	if gone {
+		delete(s.watches, name)
+		delete(s.polled, name)
+	}
+	return false
+}
