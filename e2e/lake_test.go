@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/thrift/lib/go/thrift"
 	hms "github.com/beltran/gohive/hive_metastore"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -37,13 +36,7 @@ func TestEveryLakeTableGivesSparksRowsOrItsReason(t *testing.T) {
 // createOverThrift sends the entries as Spark once sent them to a Hive Metastore.
 func createOverThrift(t *testing.T, server *Server, tables []sparklake.Table) {
 	t.Helper()
-	socket := thrift.NewTSocketConf(server.ThriftAddr, nil)
-	if err := socket.Open(); err != nil {
-		t.Fatal(err)
-	}
-	defer socket.Close()
-	client := hms.NewThriftHiveMetastoreClientFactory(
-		thrift.NewTBufferedTransport(socket, 4096), thrift.NewTBinaryProtocolFactoryConf(nil))
+	client := server.Metastore(t)
 	if err := client.CreateDatabase(t.Context(), &hms.Database{Name: "traps"}); err != nil {
 		t.Fatal(err)
 	}

@@ -32,6 +32,15 @@ func (s *Server) Spark(t testing.TB, settings ...string) *Spark {
 	return spark
 }
 
+// DeltaSpark is Spark with delta-spark turned on, as its own manual says to.
+func (s *Server) DeltaSpark(t testing.TB, settings ...string) *Spark {
+	t.Helper()
+	return s.Spark(t, append([]string{
+		"spark.sql.extensions=io.delta.sql.DeltaSparkSessionExtension",
+		"spark.sql.catalog.spark_catalog=org.apache.spark.sql.delta.catalog.DeltaCatalog",
+	}, settings...)...)
+}
+
 // Close ends the session early, and frees its JVM for the next.
 func (s *Spark) Close(t testing.TB) {
 	t.Helper()
@@ -105,7 +114,7 @@ func takeDriver(t testing.TB) *sparkDriver {
 		idle.drivers = idle.drivers[:last]
 		return driver
 	}
-	driver, err := startDriver(Tool(t, "venv/bin/python"))
+	driver, err := startDriver(Tool(t, "venv/bin/python"), Tool(t, "delta-spark"))
 	if err != nil {
 		t.Fatalf("starting Spark: %v", err)
 	}
@@ -118,7 +127,7 @@ func stopIdleDrivers() {
 	}
 }
 
-func startDriver(python string) (*sparkDriver, error) {
+func startDriver(python, jars string) (*sparkDriver, error) {
 	dir, err := os.MkdirTemp(scratch, "spark-")
 	if err != nil {
 		return nil, err
@@ -128,7 +137,7 @@ func startDriver(python string) (*sparkDriver, error) {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := Command(python, Path("e2e", "spark_driver.py"))
+	cmd := Command(python, Path("e2e", "spark_driver.py"), jars)
 	cmd.Dir, cmd.Stderr = dir, log
 	cmd.Env = append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python, "TZ=UTC", "LC_ALL=C.UTF-8")
 	requests, err := cmd.StdinPipe()

@@ -1,4 +1,7 @@
-"""Runs Spark sessions for the Go harness: one JSON request a line in, one JSON reply a line out."""
+"""Runs Spark sessions for the Go harness: one JSON request a line in, one JSON reply a line out.
+
+The argument is a directory of further jars. A JVM outlives its first session, so all sessions get them.
+"""
 
 import contextlib
 import io
@@ -20,6 +23,7 @@ FRUGAL = {
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.session.timeZone": "UTC",
+    "spark.databricks.delta.snapshotPartitions": "1",
 }
 
 
@@ -37,6 +41,7 @@ class Driver:
 
     def open(self, text: str) -> list[str]:
         settings = dict(line.split("=", 1) for line in text.splitlines())
+        settings["spark.driver.extraClassPath"] = os.path.join(sys.argv[1], "*")
         self.spark = SparkSession.builder.config(map=FRUGAL | settings).enableHiveSupport().getOrCreate()
         return []
 

@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/apache/thrift/lib/go/thrift"
+	hms "github.com/beltran/gohive/hive_metastore"
+)
+
+// Metastore is a raw Thrift connection. It is not safe for concurrent use.
+type Metastore struct{ *hms.ThriftHiveMetastoreClient }
+
+// Metastore opens a Thrift connection, which is closed when the test ends.
+func (s *Server) Metastore(t testing.TB) Metastore {
+	t.Helper()
+	socket := thrift.NewTSocketConf(s.ThriftAddr, nil)
+	if err := socket.Open(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = socket.Close() })
+	return Metastore{hms.NewThriftHiveMetastoreClientFactory(
+		thrift.NewTBufferedTransport(socket, 4096), thrift.NewTBinaryProtocolFactoryConf(nil))}
+}
+
+// Table calls get_table, which must succeed.
+func (m Metastore) Table(t testing.TB, database, name string) *hms.Table {
+	t.Helper()
+	table, err := m.GetTable(t.Context(), database, name)
+	if err != nil {
+		t.Fatalf("get_table %s.%s: %v", database, name, err)
+	}
+	return table
+}
+
+// Columns returns a column list as "name type", with " -- comment" where there is one.
+func Columns(list []*hms.FieldSchema) (columns []string) {
+	for _, c := range list {
+		text := c.Name + " " + c.Type
+		if c.Comment != "" {
+			text += " -- " + c.Comment
+		}
+		columns = append(columns, text)
+	}
+	return columns
+}
