@@ -18,6 +18,8 @@ import (
 const (
 	exitFailure     = 1
 	exitUsage       = 2
+	exitDrift       = 1 // of tarn drift, which tells a finding from a failure as diff does
+	exitDriftFailed = 2
 	exitInterrupted = 130
 )
 
@@ -45,6 +47,9 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		return exitUsage
 	default:
 		fmt.Fprintf(stderr, "tarn: %s\n", safeText(err.Error()))
+		if exit, ok := errors.AsType[exitError](err); ok {
+			return exit.status
+		}
 		return exitFailure
 	}
 }
@@ -61,7 +66,8 @@ func newRootCommand() *cobra.Command {
 	flags.StringVar(&g.server, "server", "", "`URL` of the server to ask (TARN_SERVER; default "+defaultServer+")")
 	flags.StringVar(&g.token, "token", "", "`TOKEN` to show the server (TARN_TOKEN)")
 	flags.BoolVar(&g.json, "json", false, "print JSON")
-	root.AddCommand(newServeCommand(), newSQLCommand(g), newTableCommand(g), newVersionCommand(g))
+	root.AddCommand(newServeCommand(), newSQLCommand(g), newTableCommand(g),
+		newInspectCommand(g), newDriftCommand(g), newSyncCommand(g), newVersionCommand(g))
 	return root
 }
 
@@ -103,6 +109,15 @@ func (g *globals) report(cmd *cobra.Command, result any, describe func(*printer)
 	p.data(string(text) + "\n")
 	return p.flush()
 }
+
+// exitError is a failure that has an exit status of its own.
+type exitError struct {
+	error
+
+	status int
+}
+
+func (e exitError) Unwrap() error { return e.error }
 
 // usageError is a mistake in the command line.
 type usageError string

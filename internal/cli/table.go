@@ -127,16 +127,25 @@ func printTable(p *printer, t rest.Table) {
 	if !t.Created.IsZero() {
 		facts = append(facts, []string{"Created:", t.Created.Format(time.RFC3339)})
 	}
-	if len(t.PartitionColumns) > 0 {
+	if t.DeltaVersion != nil {
+		facts = append(facts, []string{"Version:", strconv.FormatInt(*t.DeltaVersion, 10)})
+	} else if len(t.PartitionColumns) > 0 {
 		facts = append(facts, []string{"Partitions:", strconv.Itoa(t.NumPartitions)})
 	}
 	facts = append(facts, []string{"SQL:", served(t.TableSummary)})
-	p.columns(slices.DeleteFunc(facts, func(fact []string) bool { return fact[1] == "" }))
+	printDescription(p, facts, t.Columns, t.PartitionColumns)
+}
 
+// printDescription prints those facts that have a value, then the columns.
+func printDescription(p *printer, facts [][]string, columns []rest.Column, partitionColumns []string) {
+	p.columns(slices.DeleteFunc(facts, func(fact []string) bool { return fact[1] == "" }))
+	if len(columns) == 0 {
+		return
+	}
 	rows := [][]string{{"COLUMN", "TYPE", ""}}
-	for _, column := range t.Columns {
+	for _, column := range columns {
 		remark := column.Comment
-		if slices.Contains(t.PartitionColumns, column.Name) {
+		if slices.Contains(partitionColumns, column.Name) {
 			remark = "(partition) " + remark
 		}
 		rows = append(rows, []string{column.Name, column.Type, remark})

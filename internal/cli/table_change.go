@@ -20,8 +20,8 @@ func newRegisterCommand(g *globals) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "register DB.TABLE LOCATION",
-		Short: "Make an external table of a folder or file of Parquet or CSV",
-		Long: `Make an external table of a folder or file of Parquet or CSV, for Spark and SQL to read.
+		Short: "Make an external table of Parquet or CSV files, or of a Delta table",
+		Long: `Make an external table of Parquet or CSV files, or of a Delta table, for Spark and SQL to read.
 The format, the columns, CSV options and key=value partitions are inferred and printed.
 The database is created if it is missing. The files are never changed.`,
 		Example: `  tarn table register sales.orders ./orders
@@ -44,7 +44,7 @@ The database is created if it is missing. The files are never changed.`,
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.Format, "format", "", "parquet or csv")
+	flags.StringVar(&request.Format, "format", "", "parquet, csv or delta")
 	flags.StringVar(&request.Schema, "schema", "", "the columns as `DDL`, such as 'id bigint, name string'")
 	flags.StringArrayVar(&options, "option", nil, "a Spark option as `KEY=VALUE`, such as 'sep=;' (repeatable)")
 	flags.BoolVar(&request.DryRun, "dry-run", false, "print what would be registered")

@@ -16,8 +16,15 @@ import (
 	"tarn/internal/api/rest"
 )
 
-func newHTTPServer(api http.Handler, ready func(context.Context) error, hosts []string, log *slog.Logger) *http.Server {
+func (s *Server) newHTTPServer(version string, hosts []string) *http.Server {
 	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", newMetricsHandler(s.sync))
+	return serveRoutes(mux, rest.NewHandler(s.service, version, s.log), s.state.Ping, hosts, s.log)
+}
+
+func serveRoutes(
+	mux *http.ServeMux, api http.Handler, ready func(context.Context) error, hosts []string, log *slog.Logger,
+) *http.Server {
 	mux.Handle(rest.Prefix+"/", api)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, "This is Tarn. Its REST API is described at %s/openapi.json\n", rest.Prefix)
@@ -80,4 +87,8 @@ func writeProblem(w http.ResponseWriter, status int, detail string) {
 	w.WriteHeader(status)
 	problem := map[string]any{"title": http.StatusText(status), "status": status, "detail": detail}
 	_ = json.NewEncoder(w).Encode(problem) // the client has gone
+}
+
+func newHTTPServer(api http.Handler, ready func(context.Context) error, hosts []string, log *slog.Logger) *http.Server {
+	return serveRoutes(http.NewServeMux(), api, ready, hosts, log)
 }

@@ -1,12 +1,16 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
+	"tarn/internal/delta"
 	"tarn/internal/query/infer"
 	"tarn/internal/query/scan"
 	"tarn/internal/storage"
@@ -28,15 +32,44 @@ func tableInfo(t *catalog.Table) TableInfo {
 	return TableInfo{Table: t}
 }
 
-// TableDetail adds the number of registered partitions.
+// TableDetail adds what a listing has no time for.
 type TableDetail struct {
 	TableInfo
 
+	// Partitions counts the registered ones.
 	Partitions int
+	// Log is a Delta table's. It is nil if it cannot be read, and then Unserved says why.
+	Log *delta.Head
+}
+
+// logPatience is how long a description waits for a table's log.
+const logPatience = 10 * time.Second
+
+func (s *Service) tableDetail(ctx context.Context, who auth.Principal, t *catalog.Table, partitions int) TableDetail {
+	detail := TableDetail{TableInfo: tableInfo(t), Partitions: partitions}
+	if t.Format() != catalog.Delta {
+		return detail
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, logPatience, fmt.Errorf("storage did not answer within %s", logPatience))
+	defer cancel()
+	withLog := make(chan TableDetail, 1)
+	go func(detail TableDetail) { // a hung mount ignores its context
+		var err error
+		if detail.Log, err = s.catalog.DeltaHead(ctx, who, t); err != nil {
+			detail.Unserved = cmp.Or(context.Cause(ctx), err).Error()
+		}
+		withLog <- detail
+	}(detail)
+	select {
+	case detail = <-withLog:
+	case <-ctx.Done():
+		detail.Unserved = context.Cause(ctx).Error()
+	}
+	return detail
 }
 
 // ListTables returns at most limit tables whose names follow after: those of
-// one database or, if database is empty, of all.
+// one database or, if database is empty, of all. It reads no log.
 func (s *Service) ListTables(
 	ctx context.Context, who auth.Principal, database string, after catalog.Name, limit int,
 ) (page []TableInfo, err error) {
@@ -78,7 +111,10 @@ func (s *Service) ShowTable(ctx context.Context, who auth.Principal, name catalo
 		return TableDetail{}, err
 	}
 	partitions, err := s.PartitionNames(ctx, who, t, catalog.Selection{})
-	return TableDetail{tableInfo(t), len(partitions)}, err
+	if err != nil {
+		return TableDetail{}, err
+	}
+	return s.tableDetail(ctx, who, t, len(partitions)), nil
 }
 
 // Registration is what RegisterTable found and did.
@@ -120,7 +156,7 @@ func (s *Service) RegisterTable(
 			return nil, err
 		}
 	}
-	r.TableDetail = TableDetail{tableInfo(found.Table), len(found.Partitions)}
+	r.TableDetail = s.tableDetail(ctx, who, found.Table, len(found.Partitions))
 	return r, nil
 }
 

@@ -25,6 +25,8 @@ const (
 	Prefix = "/api/v1"
 	// MaxBodyBytes is the largest request body.
 	MaxBodyBytes = 16 << 20
+
+	ndjson = "application/x-ndjson"
 )
 
 type api struct {
@@ -55,7 +57,12 @@ func NewHandler(svc *service.Service, version string, log *slog.Logger) http.Han
 	route(a, "DELETE "+table, "dropTable", "Drop a table, and its files if it is managed", a.dropTable)
 	route(a, "GET "+table+"/partitions", "listPartitions", "List a table's partitions", a.listPartitions)
 	route(a, "POST "+table+"/repair", "repairTable", "Match a table's partitions with its folders", a.repairTable)
-	route(a, "POST /sql", "runSQL", "Run SQL, and stream the results", a.runSQL, a.describeSQL)
+	route(a, "POST /sql", "runSQL", "Run SQL, and stream the results", a.runSQL, streams[SQLEvent](a))
+	route(a, "GET /drift", "getDrift", "Compare entries with their true columns", a.getDrift, streams[SyncEvent](a))
+	route(a, "POST /sync", "syncTables", "Repair entries' column lists", a.syncTables, streams[SyncEvent](a))
+	route(a, "POST /sync/notify", "notifySync", "Say that a table may have changed", a.notifySync,
+		func(op *huma.Operation) { op.DefaultStatus = http.StatusAccepted })
+	route(a, "GET /sync/counts", "getSyncCounts", "Count what sync has done", a.getSyncCounts)
 	a.describeProblems()
 	return mux
 }
@@ -82,6 +89,17 @@ func route[In, Out any](
 		}
 		return out, nil
 	})
+}
+
+// streams describes an operation that answers with an Event on each line.
+func streams[Event any](a *api) func(*huma.Operation) {
+	return func(op *huma.Operation) {
+		event := a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Event](), true, "")
+		op.Responses = map[string]*huma.Response{"200": {
+			Description: "One event on each line. The answer is complete only if the last is of the type 'end'.",
+			Content:     map[string]*huma.MediaType{ndjson: {Schema: event}},
+		}}
+	}
 }
 
 // describeProblems makes the schema that huma gives every failure a Problem's.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"reflect"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -20,18 +19,7 @@ import (
 	"tarn/internal/schema"
 )
 
-const (
-	ndjson            = "application/x-ndjson"
-	streamBufferBytes = 32 << 10
-)
-
-func (a *api) describeSQL(op *huma.Operation) {
-	event := a.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[SQLEvent](), true, "")
-	op.Responses = map[string]*huma.Response{"200": {
-		Description: "One event on each line. The script succeeded only if the last is of the type 'end'.",
-		Content:     map[string]*huma.MediaType{ndjson: {Schema: event}},
-	}}
-}
+const streamBufferBytes = 32 << 10
 
 func (a *api) runSQL(
 	ctx context.Context, who auth.Principal, in *struct{ Body SQLRequest },

@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -9,6 +10,8 @@ import (
 
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
+	"tarn/internal/delta"
+	"tarn/internal/schema"
 	"tarn/internal/service"
 )
 
@@ -97,14 +100,35 @@ func describe(t service.TableDetail) Table {
 	if t.CreateTime != 0 {
 		out.Created = time.Unix(t.CreateTime, 0).UTC()
 	}
-	fields, _ := t.Schema() // a bad one is the reason why SQL does not serve t
-	for i, f := range fields {
-		out.Columns = append(out.Columns, Column{f.Name, f.Type.String(), f.Comment})
-		if i >= len(fields)-len(t.PartitionKeys) {
+	switch {
+	case t.Log != nil:
+		out.Columns, out.PartitionColumns = LogColumns(t.Log)
+		out.DeltaVersion, out.Comment = &t.Log.Version, cmp.Or(t.Log.Description, out.Comment)
+	case t.Format() != catalog.Delta:
+		fields, _ := t.Schema() // a bad one is the reason why SQL does not serve t
+		out.Columns = columnsOf(fields)
+		for _, f := range fields[max(0, len(fields)-len(t.PartitionKeys)):] {
 			out.PartitionColumns = append(out.PartitionColumns, f.Name)
 		}
 	}
 	return out
+}
+
+// LogColumns returns a Delta table's columns, and the names of its partition columns. Neither is nil.
+func LogColumns(log *delta.Head) (columns []Column, partitionColumns []string) {
+	partitionColumns = make([]string, len(log.PartitionColumns))
+	for i, position := range log.PartitionColumns {
+		partitionColumns[i] = log.Columns[position].Name
+	}
+	return columnsOf(log.Columns), partitionColumns
+}
+
+func columnsOf(fields []schema.Field) []Column {
+	columns := make([]Column, len(fields))
+	for i, f := range fields {
+		columns[i] = Column{f.Name, f.Type.String(), f.Comment}
+	}
+	return columns
 }
 
 type listPartitionsInput struct {

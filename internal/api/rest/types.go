@@ -62,9 +62,10 @@ type TablePage struct {
 type Table struct {
 	TableSummary
 
-	Columns          []Column          `json:"columns" nullable:"false" doc:"As Spark sees them, with keys last."`
+	Columns          []Column          `json:"columns" nullable:"false" doc:"As Spark sees them."`
 	PartitionColumns []string          `json:"partitionColumns" nullable:"false"`
 	NumPartitions    int               `json:"numPartitions" doc:"How many partitions are registered."`
+	DeltaVersion     *int64            `json:"deltaVersion,omitempty" doc:"The version whose log gave the columns."`
 	Options          map[string]string `json:"options,omitempty" doc:"How the files are read."`
 	Comment          string            `json:"comment,omitempty"`
 	Owner            string            `json:"owner,omitempty"`
@@ -96,7 +97,7 @@ type PartitionPage struct {
 type RegisterRequest struct {
 	Name     string            `json:"name" minLength:"1"`
 	Location string            `json:"location" minLength:"1" doc:"A folder or a file: a URI or an absolute path."`
-	Format   string            `json:"format,omitempty" doc:"parquet or csv. Inferred when absent."`
+	Format   string            `json:"format,omitempty" doc:"parquet, csv or delta. Inferred when absent."`
 	Schema   string            `json:"schema,omitempty" doc:"Inferred when absent." example:"id bigint, name string"`
 	Options  map[string]string `json:"options,omitempty" doc:"Spark's options for the format. They override inference."`
 	DryRun   bool              `json:"dryRun,omitempty" doc:"Report, and change nothing."`

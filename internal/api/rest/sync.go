@@ -1,0 +1,96 @@
+package rest
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/schemasync"
+	"tarn/internal/storage"
+)
+
+func (a *api) getDrift(ctx context.Context, who auth.Principal, in *Scope) (*huma.StreamResponse, error) {
+	return a.survey(ctx, who, *in, schemasync.ReportOnly)
+}
+
+func (a *api) syncTables(
+	ctx context.Context, who auth.Principal, in *struct{ Body *Scope },
+) (*huma.StreamResponse, error) {
+	if in.Body == nil {
+		in.Body = &Scope{}
+	}
+	return a.survey(ctx, who, *in.Body, schemasync.Repair)
+}
+
+// survey stops when ctx ends, as it does when the client disconnects.
+func (a *api) survey(
+	ctx context.Context, who auth.Principal, scope Scope, mode schemasync.Mode,
+) (*huma.StreamResponse, error) {
+	if scope.Table != "" && scope.Database == "" {
+		return nil, catalog.Errorf(catalog.ErrInvalid, "give the database of the table %.128q too", scope.Table)
+	}
+	survey, err := a.service.Survey(ctx, who, catalog.Name{Database: scope.Database, Name: scope.Table}, mode)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(call huma.Context) {
+		_, w := humago.Unwrap(call)
+		w.Header().Set("Content-Type", ndjson)
+		encoder, connection := json.NewEncoder(w), http.NewResponseController(w)
+		encoder.SetEscapeHTML(false)
+		send := func(event SyncEvent) bool {
+			return ctx.Err() == nil && encoder.Encode(event) == nil && connection.Flush() == nil
+		}
+		if !send(SyncEvent{Type: EventStart, Total: &survey.Total}) {
+			return
+		}
+		for report := range survey.Reports {
+			if !send(SyncEvent{Type: EventTable, Report: tableReport(report)}) {
+				return
+			}
+		}
+		send(SyncEvent{Type: EventEnd})
+	}}, nil
+}
+
+func tableReport(r schemasync.Report) *TableReport {
+	out := &TableReport{
+		Database: r.Table.Database, Name: r.Table.Name, Format: string(r.Format), State: r.State,
+		Differences: []Difference{}, Lossy: []LossyColumn{}, Repaired: r.Repaired, Skipped: r.Skipped,
+	}
+	for _, d := range r.Differences {
+		out.Differences = append(out.Differences, Difference(d))
+	}
+	for _, a := range r.Approximations {
+		out.Lossy = append(out.Lossy, LossyColumn(a))
+	}
+	if r.Err != nil {
+		out.Error = r.Err.Error()
+	}
+	return out
+}
+
+func (a *api) notifySync(ctx context.Context, who auth.Principal, in *struct{ Body Notice }) (*struct{}, error) {
+	switch n := in.Body; {
+	case n.Database != "" && n.Table != "" && n.Location == "":
+		return &struct{}{}, a.service.NotifyTable(who, catalog.Name{Database: n.Database, Name: n.Table})
+	case n.Database == "" && n.Table == "" && n.Location != "":
+		location, err := storage.Parse(n.Location)
+		if err != nil {
+			return nil, catalog.Errorf(catalog.ErrInvalid, "%v", err)
+		}
+		return &struct{}{}, a.service.NotifyLocation(ctx, who, location)
+	default:
+		return nil, catalog.Errorf(catalog.ErrInvalid, `give either "database" and "table", or "location"`)
+	}
+}
+
+func (a *api) getSyncCounts(_ context.Context, who auth.Principal, _ *struct{}) (*reply[SyncCounts], error) {
+	counts, err := a.service.SyncCounts(who)
+	return replyWith(SyncCounts(counts)), err
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tarn/internal/api/rest"
+	"tarn/internal/schemasync"
+)
+
+func newDriftCommand(g *globals) *cobra.Command {
+	return &cobra.Command{
+		Use:   "drift [DB[.TABLE]]",
+		Short: "Compare entries with their tables' true columns, and change nothing",
+		Long: `Compare entries with their tables' true columns, and change nothing.
+
+The exit status is 0 if there is no drift, 1 if there is some, and 2 if any table could not be checked.`,
+		Args: takes(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			counts, err := reportDrift(g, cmd, args)
+			switch stale := counts.Placeholder + counts.Drifted; {
+			case err != nil:
+				return exitError{err, exitDriftFailed}
+			case counts.Failed > 0:
+				return exitError{fmt.Errorf("%s could not be checked", count(counts.Failed, "table")), exitDriftFailed}
+			case stale > 0:
+				return exitError{fmt.Errorf("drift in %s; 'tarn sync' repairs it", count(stale, "table")), exitDrift}
+			}
+			return nil
+		},
+	}
+}
+
+func reportDrift(g *globals, cmd *cobra.Command, args []string) (tally, error) {
+	tables, err := g.newSurvey(args, false)
+	if err != nil {
+		return tally{}, err
+	}
+	found, err := tables.gather(cmd)
+	if found == nil {
+		return tally{}, err
+	}
+	return found.Summary, cmp.Or(err, g.report(cmd, found, func(p *printer) {
+		for _, r := range found.Tables {
+			printReport(p, strings.ReplaceAll(string(r.State), "-", " "), r, true)
+		}
+		s := found.Summary
+		p.linef("%s: %d in sync, %d lossy, %d placeholder, %d drifted, %d unreadable.",
+			found.extent(), s.InSync, s.Lossy, s.Placeholder, s.Drifted, s.Unreadable)
+	}))
+}
+
+// extent says how many tables were looked at.
+func (f *findings) extent() string {
+	if f.Complete {
+		return count(len(f.Tables), "table")
+	}
+	return fmt.Sprintf("Stopped after %d of %s", len(f.Tables), count(f.Summary.Total, "table"))
+}
+
+// printReport prints a table's verdict and, beneath it, the grounds.
+func printReport(p *printer, verdict string, r rest.TableReport, withDifferences bool) {
+	p.linef("%-12s  %s", verdict, safeCell(r.Database+"."+r.Name))
+	detail := func(text string) { p.linef("%16s%s", "", safeCell(text)) }
+	if r.Error != "" {
+		detail(r.Error)
+	}
+	if withDifferences {
+		for _, d := range r.Differences {
+			detail(describeDifference(d))
+		}
+	}
+	for _, c := range r.Lossy {
+		detail(fmt.Sprintf("! %s is %s, listed as %s", c.Column, c.Truth, c.Entry))
+	}
+}
+
+func describeDifference(d rest.Difference) string {
+	switch d.Change {
+	case schemasync.Added:
+		return fmt.Sprintf("+ %s %s", d.Column, d.Truth)
+	case schemasync.Removed:
+		return fmt.Sprintf("- %s %s", d.Column, d.Entry)
+	case schemasync.Commented:
+		return fmt.Sprintf("~ %s: comment %q -> %q", d.Column, d.Entry, d.Truth)
+	case schemasync.Moved:
+		return fmt.Sprintf("~ %s: position %s -> %s", d.Column, d.Entry, d.Truth)
+	default:
+		return fmt.Sprintf("~ %s: %s -> %s", d.Column, d.Entry, d.Truth)
+	}
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"tarn/internal/api/rest"
+	"tarn/internal/delta"
+	"tarn/internal/storage"
+)
+
+// inspection is what a Delta log says. Its JSON names are public.
+type inspection struct {
+	Version          int64         `json:"version"`
+	Columns          []rest.Column `json:"columns"`
+	PartitionColumns []string      `json:"partitionColumns"`
+	NumFiles         *int64        `json:"numFiles,omitempty"`
+	SizeInBytes      *int64        `json:"sizeInBytes,omitempty"`
+	Location         string        `json:"location"`
+	MinReaderVersion int           `json:"minReaderVersion"`
+	MinWriterVersion int           `json:"minWriterVersion"`
+	ReaderFeatures   []string      `json:"readerFeatures"`
+	WriterFeatures   []string      `json:"writerFeatures"`
+}
+
+func newInspectCommand(g *globals) *cobra.Command {
+	var version int64
+	var schemaOnly bool
+	cmd := &cobra.Command{
+		Use:   "inspect LOCATION",
+		Short: "Show what a Delta table's log says; needs no server",
+		Args:  takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			location, err := storage.ParseArg(args[0])
+			switch {
+			case err != nil:
+				return usagef("%v", err)
+			case version < 0:
+				return usagef("--version is %d, but versions count from 0", version)
+			case !cmd.Flags().Changed("version"):
+				version = delta.Newest
+			}
+			if location.Base() == delta.LogDir {
+				location = location.Parent()
+			}
+			found, err := inspect(cmd.Context(), location, version, schemaOnly)
+			if err != nil {
+				return err
+			}
+			return g.report(cmd, found, found.print)
+		},
+	}
+	cmd.Flags().Int64Var(&version, "version", 0, "show version `N`, not the latest")
+	cmd.Flags().BoolVar(&schemaOnly, "schema", false, "leave out the files, which take longer to count")
+	return cmd
+}
+
+func inspect(ctx context.Context, location storage.Location, version int64, schemaOnly bool) (*inspection, error) {
+	files, err := storage.NewLocal()
+	if err != nil {
+		return nil, err
+	}
+	if schemaOnly && version == delta.Newest {
+		head, err := delta.ReadHead(ctx, files, location, nil)
+		if err != nil {
+			return nil, err
+		}
+		return newInspection(head), nil
+	}
+	summary, err := delta.Summarize(ctx, files, location, version)
+	if err != nil {
+		return nil, err
+	}
+	found := newInspection(&summary.Head)
+	if !schemaOnly {
+		found.NumFiles, found.SizeInBytes = &summary.NumFiles, &summary.Bytes
+	}
+	return found, nil
+}
+
+func newInspection(head *delta.Head) *inspection {
+	found := &inspection{
+		Version: head.Version, Location: head.Location.String(),
+		MinReaderVersion: head.Protocol.MinReaderVersion, MinWriterVersion: head.Protocol.MinWriterVersion,
+		ReaderFeatures: append([]string{}, head.Protocol.ReaderFeatures...),
+		WriterFeatures: append([]string{}, head.Protocol.WriterFeatures...),
+	}
+	found.Columns, found.PartitionColumns = rest.LogColumns(head)
+	return found
+}
+
+func (in *inspection) print(p *printer) {
+	facts := [][]string{{"Location:", in.Location}, {"Version:", strconv.FormatInt(in.Version, 10)}}
+	if in.NumFiles != nil {
+		size := humanize.IBytes(uint64(max(0, *in.SizeInBytes)))
+		facts = append(facts, []string{"Files:", strconv.FormatInt(*in.NumFiles, 10) + " (" + size + ")"})
+	}
+	facts = append(facts,
+		[]string{"Reader:", needs(in.MinReaderVersion, in.ReaderFeatures)},
+		[]string{"Writer:", needs(in.MinWriterVersion, in.WriterFeatures)})
+	printDescription(p, facts, in.Columns, in.PartitionColumns)
+}
+
+func needs(protocol int, features []string) string {
+	return strings.Join(append([]string{"protocol " + strconv.Itoa(protocol)}, features...), ", ")
+}

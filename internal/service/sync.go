@@ -1,0 +1,70 @@
+package service
+
+import (
+	"context"
+	"iter"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/schemasync"
+	"tarn/internal/storage"
+)
+
+// Survey is a look at many tables, which starts when Reports is iterated.
+type Survey struct {
+	// Total counts the tables in scope. One that is dropped meanwhile gets no report.
+	Total int
+	// Reports ends early, and silently, if the survey's context does.
+	Reports iter.Seq[schemasync.Report]
+}
+
+// Survey compares entries with their true columns, and repairs them if mode
+// says so. scope is one table, one database if it has no Name, or all if it is empty.
+func (s *Service) Survey(
+	ctx context.Context, who auth.Principal, scope catalog.Name, mode schemasync.Mode,
+) (Survey, error) {
+	need := write
+	if mode == schemasync.ReportOnly {
+		need = read
+	}
+	if err := s.authorize(who, need, scope.Database); err != nil {
+		return Survey{}, err
+	}
+	tables, err := s.sync.Tables(ctx, scope)
+	if err != nil {
+		return Survey{}, err
+	}
+	return Survey{len(tables), s.sync.Survey(ctx, tables, mode)}, nil
+}
+
+// NotifyTable starts a check of a table, which need not exist, and does not wait for it.
+func (s *Service) NotifyTable(who auth.Principal, name catalog.Name) error {
+	if err := s.authorize(who, write, name.Database); err != nil {
+		return err
+	}
+	name, err := name.Normalized()
+	if err == nil {
+		s.sync.Notify(name)
+	}
+	return err
+}
+
+// NotifyLocation is NotifyTable for the tables whose directory is location, holds it or lies beneath it.
+func (s *Service) NotifyLocation(ctx context.Context, who auth.Principal, location storage.Location) error {
+	if err := s.authorize(who, write, anyDatabase); err != nil {
+		return err
+	}
+	names, err := s.catalog.TablesAt(ctx, who, location)
+	for _, name := range names {
+		s.sync.Notify(name)
+	}
+	return err
+}
+
+// SyncCounts returns what sync has done since the server started.
+func (s *Service) SyncCounts(who auth.Principal) (schemasync.Counts, error) {
+	if err := s.authorize(who, read, anyDatabase); err != nil {
+		return schemasync.Counts{}, err
+	}
+	return s.sync.Counts(), nil
+}
