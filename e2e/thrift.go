@@ -43,3 +43,25 @@ func Columns(list []*hms.FieldSchema) (columns []string) {
 	}
 	return columns
 }
+
+// DeltaEntry returns the entry that Spark makes for an external Delta table, placeholder and all.
+func DeltaEntry(database, name, dir string) *hms.Table {
+	return &hms.Table{
+		DbName: database, TableName: name, TableType: "EXTERNAL_TABLE",
+		Parameters: map[string]string{
+			"EXTERNAL": "TRUE", "spark.sql.sources.provider": "delta", "spark.sql.partitionProvider": "catalog",
+			"spark.sql.sources.schema": `{"type":"struct","fields":[]}`,
+		},
+		Sd: &hms.StorageDescriptor{
+			Cols:         []*hms.FieldSchema{{Name: "col", Type: "array<string>", Comment: "from deserializer"}},
+			Location:     "file:" + dir + "-__PLACEHOLDER__",
+			InputFormat:  "org.apache.hadoop.mapred.SequenceFileInputFormat",
+			OutputFormat: "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat",
+			NumBuckets:   -1,
+			SerdeInfo: &hms.SerDeInfo{
+				SerializationLib: "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+				Parameters:       map[string]string{"path": "file:" + dir, "serialization.format": "1"},
+			},
+		},
+	}
+}
