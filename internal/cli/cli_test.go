@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -32,31 +33,40 @@ func TestScripts(t *testing.T) {
 }
 
 func startServer(env *testscript.Env) error {
-	const anyPort = "127.0.0.1:0"
-	cfg, err := server.LoadConfig("", map[string]string{
-		"data-dir": filepath.Join(env.WorkDir, "data"), "hms-addr": anyPort, "sql-addr": anyPort, "http-addr": anyPort,
-	}, env.Getenv)
+	s, stop, err := openServer(filepath.Join(env.WorkDir, "data"), anyPort)
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(context.Background())
-	env.Defer(stop)
-	s, err := server.Open(ctx, cfg, "v-test", slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	stopped := make(chan error, 1)
-	go func() { stopped <- s.Run(ctx) }()
 	env.Defer(func() {
-		stop()
-		for _, err := range []error{<-stopped, s.Close()} {
-			if err != nil {
-				env.T().Fatal(err)
-			}
+		if err := stop(); err != nil {
+			env.T().Fatal(err)
 		}
 	})
 	env.Setenv("TARN_SERVER", s.HTTPAddr())
-	return demo.Install(ctx, s.Catalog, s.Storage)
+	return demo.Install(context.Background(), s.Catalog, s.Storage)
+}
+
+const anyPort = "127.0.0.1:0"
+
+// openServer starts a server that repairs column lists only when it is asked to.
+func openServer(dataDir, httpAddr string) (s *server.Server, stop func() error, err error) {
+	cfg, err := server.LoadConfig("", map[string]string{
+		"data-dir": dataDir, "hms-addr": anyPort, "sql-addr": anyPort, "http-addr": httpAddr,
+	}, func(string) string { return "" })
+	if err != nil {
+		return nil, nil, err
+	}
+	cfg.SyncAuto = false
+	if s, err = server.Open(context.Background(), cfg, "v-test", slog.New(slog.DiscardHandler)); err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.Run(ctx) }()
+	return s, func() error {
+		cancel()
+		return errors.Join(<-stopped, s.Close())
+	}, nil
 }
 
 func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
@@ -100,6 +110,11 @@ func TestUsageErrors(t *testing.T) {
 		"table list --server ftp://x":       "not an HTTP address",
 		"sql --format xml q":                "table, csv or json",
 		"sql --colour":                      "unknown flag",
+		"inspect":                           "tarn inspect LOCATION",
+		"inspect /x --version -1":           "count from 0",
+		"drift a.b.c":                       "DB.TABLE",
+		"sync --interval 1s":                "needs --watch",
+		"sync --watch --interval 0s":        "at least",
 		"sql":                               "empty",
 	} {
 		if status, _, stderr := run(t, strings.Fields(line)...); status != exitUsage || !strings.Contains(stderr, want) {

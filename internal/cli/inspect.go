@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -12,6 +14,9 @@ import (
 	"tarn/internal/delta"
 	"tarn/internal/storage"
 )
+
+// inspectGCPercent keeps the heap near the little that a replay retains. Nearly all that it allocates is garbage.
+const inspectGCPercent = 20
 
 // inspection is what a Delta log says. Its JSON names are public.
 type inspection struct {
@@ -60,6 +65,9 @@ func newInspectCommand(g *globals) *cobra.Command {
 }
 
 func inspect(ctx context.Context, location storage.Location, version int64, schemaOnly bool) (*inspection, error) {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(inspectGCPercent))
+	}
 	files, err := storage.NewLocal()
 	if err != nil {
 		return nil, err

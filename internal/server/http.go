@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -19,19 +18,13 @@ import (
 func (s *Server) newHTTPServer(version string, hosts []string) *http.Server {
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", newMetricsHandler(s.sync))
-	return serveRoutes(mux, rest.NewHandler(s.service, version, s.log), s.state.Ping, hosts, s.log)
-}
-
-func serveRoutes(
-	mux *http.ServeMux, api http.Handler, ready func(context.Context) error, hosts []string, log *slog.Logger,
-) *http.Server {
-	mux.Handle(rest.Prefix+"/", api)
+	mux.Handle(rest.Prefix+"/", rest.NewHandler(s.service, version, s.log))
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, "This is Tarn. Its REST API is described at %s/openapi.json\n", rest.Prefix)
 	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := ready(r.Context()); err != nil {
+		if err := s.state.Ping(r.Context()); err != nil {
 			writeProblem(w, http.StatusServiceUnavailable, "Tarn's database does not answer: "+err.Error())
 			return
 		}
@@ -42,7 +35,7 @@ func serveRoutes(
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog:          slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
 	}
 }
 
@@ -87,8 +80,4 @@ func writeProblem(w http.ResponseWriter, status int, detail string) {
 	w.WriteHeader(status)
 	problem := map[string]any{"title": http.StatusText(status), "status": status, "detail": detail}
 	_ = json.NewEncoder(w).Encode(problem) // the client has gone
-}
-
-func newHTTPServer(api http.Handler, ready func(context.Context) error, hosts []string, log *slog.Logger) *http.Server {
-	return serveRoutes(http.NewServeMux(), api, ready, hosts, log)
 }
