@@ -1,7 +1,8 @@
 PKGS ?= ./...
 BENCH ?= .
-# For a quicker benchmark: HMSLOAD='-tables 100 -partitions 500 -duration 500ms'
+# For a quicker benchmark: HMSLOAD='-tables 100 -partitions 500 -duration 500ms' DELTA=500
 HMSLOAD ?=
+DELTA ?= 10000
 LINT := .tools/lint/bin
 PYTHON_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!:*/testdata/*')
 
@@ -45,4 +46,4 @@ fmt:
 
 bench:
 	@scripts/install-tools clients peers
-	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)'
+	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)' -delta=$(DELTA)

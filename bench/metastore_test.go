@@ -32,18 +32,21 @@ func BenchmarkMetastore(b *testing.B) {
 	tarn, tarnLoad := measureTarn(b)
 	hive, hiveLoad := measureHive(b)
 
-	record(figure{"Ready, from nothing", "ms", tarn.firstStartMs, hive.firstStartMs, hiveName})
-	record(figure{"Ready, on a restart", "ms", tarn.restartMs, hive.restartMs, hiveName})
-	record(figure{"Idle memory (RSS)", "MB", tarn.idleMB, hive.idleMB, hiveName + ", its JVM alone"})
+	figures := []figure{
+		{"Ready, from nothing", "ms", tarn.firstStartMs, hive.firstStartMs, hiveName},
+		{"Ready, on a restart", "ms", tarn.restartMs, hive.restartMs, hiveName},
+		{"Idle memory (RSS)", "MB", tarn.idleMB, hive.idleMB, hiveName + ", its JVM alone"},
+	}
 	for _, op := range []string{"get_table", "get_table_16_clients"} {
-		record(figure{op, "calls/s", tarnLoad[op].Rate, hiveLoad[op].Rate, hiveName})
+		figures = append(figures, figure{op, "calls/s", tarnLoad[op].Rate, hiveLoad[op].Rate, hiveName})
 	}
 	for _, op := range []string{
 		"create_table", "alter_table", "get_all_tables", "add_partitions", "get_partition_names",
 		"get_partitions_by_filter", "get_partitions_by_names", "get_partitions", "drop_table",
 	} {
-		record(figure{op, "ms", tarnLoad[op].Median, hiveLoad[op].Median, hiveName})
+		figures = append(figures, figure{op, "ms", tarnLoad[op].Median, hiveLoad[op].Median, hiveName})
 	}
+	record(figures...)
 }
 
 func measureTarn(b *testing.B) (footprint, load) {
@@ -95,11 +98,7 @@ func runLoad(b *testing.B, addr, warehouse string) (report load) {
 
 func idleMB(b *testing.B, pid string) float64 {
 	time.Sleep(2 * time.Second)
-	kib, err := strconv.ParseFloat(strings.TrimSpace(e2e.Run(b, e2e.Command("ps", "-o", "rss=", "-p", pid)).OK(b)), 64)
-	if err != nil {
-		b.Fatal(err)
-	}
-	return kib * 1024 / 1e6
+	return number(b, e2e.Run(b, e2e.Command("ps", "-o", "rss=", "-p", pid)).OK(b)) * 1024 / 1e6
 }
 
 // freePortPair returns a loopback port that is free, as is the next.

@@ -47,8 +47,10 @@ func BenchmarkAggregate(b *testing.B) {
 			b.Fatalf("Tarn answered %q, and DuckDB %q", got, want)
 		}
 	}
-	record(figure{"Aggregate of 10 million rows", "ms", median(tarn), median(bare), "DuckDB in process"})
-	record(figure{"The same, as the first query", "ms", tarn[0], bare[0], "DuckDB in process, already open"})
+	record(
+		figure{"Aggregate of 10 million rows", "ms", median(tarn), median(bare), "DuckDB in process"},
+		figure{"The same, as the first query", "ms", tarn[0], bare[0], "DuckDB in process, already open"},
+	)
 }
 
 func queryDuckDB(b *testing.B, db *sql.DB, query string) (lines []string) {

@@ -21,22 +21,20 @@ type figure struct {
 	peerName   string
 }
 
-var figures []figure
+func TestMain(m *testing.M) { os.Exit(e2e.Main(m)) }
 
-func record(f figure) { figures = append(figures, f) }
-
-func TestMain(m *testing.M) {
-	code := e2e.Main(m)
-	if len(figures) > 0 {
-		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "\nMeasure\tUnit\tTarn\tPeer\tTarn/peer\tThe peer")
-		for _, f := range figures {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n",
-				f.what, f.unit, rounded(f.tarn), rounded(f.peer), rounded(f.tarn/f.peer), f.peerName)
+// record prints a benchmark's figures. One that the peer has nothing to set beside has a peer of 0.
+func record(figures ...figure) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nMeasure\tUnit\tTarn\tPeer\tTarn/peer\tThe peer")
+	for _, f := range figures {
+		peer, ratio := "-", "-"
+		if f.peer != 0 {
+			peer, ratio = rounded(f.peer), rounded(f.tarn/f.peer)
 		}
-		_ = table.Flush()
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", f.what, f.unit, rounded(f.tarn), peer, ratio, f.peerName)
 	}
-	os.Exit(code)
+	_ = table.Flush()
 }
 
 func rounded(x float64) string {
