@@ -129,7 +129,7 @@ func (s survey) gather(cmd *cobra.Command) (*findings, error) {
 		case event.Type == rest.EventStart && event.Total != nil && found == nil:
 			found = &findings{Tables: []rest.TableReport{}, Summary: tally{Total: *event.Total}}
 			bar = newProgressBar(cmd.ErrOrStderr(), *event.Total)
-			defer bar.Clear() //nolint:errcheck,gocritic // decoration, and started once
+			defer bar.Clear() //nolint:errcheck // decoration
 		case found == nil:
 			return nil, fmt.Errorf("the answer starts with an event of the type %.40q, not with %q", event.Type, rest.EventStart)
 		case event.Report != nil:

@@ -45,7 +45,8 @@ func (l *lake) start(httpAddr string) {
 func (l *lake) create(name, columns string, partitionColumns ...string) *deltatest.Table {
 	l.t.Helper()
 	log := newLog(l.t).Create(columns, partitionColumns...)
-	entry := catalog.NewSourceTable(catalog.Name{Database: "default", Name: name}, catalog.Delta, log.Location, nil, nil, nil)
+	fullName := catalog.Name{Database: "default", Name: name}
+	entry := catalog.NewSourceTable(fullName, catalog.Delta, log.Location, nil, nil, nil)
 	entry.Storage.Columns = []catalog.Column{{Name: "col", Type: "array<string>"}}
 	_, err := l.Catalog.CreateTable(l.t.Context(), auth.Owner, entry)
 	must(l.t, err)

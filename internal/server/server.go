@@ -16,7 +16,6 @@ import (
 
 	"tarn/internal/api/hms"
 	"tarn/internal/api/pgwire"
-	"tarn/internal/api/rest"
 	"tarn/internal/catalog"
 	"tarn/internal/metastore/sqlstore"
 	"tarn/internal/query"
@@ -56,8 +55,7 @@ func Open(ctx context.Context, cfg *Config, version string, log *slog.Logger) (*
 	host, _, _ := net.SplitHostPort(cfg.HTTPAddr)
 	s.thrift.protocol = hms.NewServer(s.service, log)
 	s.sql.protocol = pgwire.NewServer(s.service, log)
-	s.http.protocol = newHTTPServer(rest.NewHandler(s.service, version, log), s.state.Ping,
-		append([]string{host}, cfg.AllowedHosts...), log)
+	s.http.protocol = s.newHTTPServer(version, append([]string{host}, cfg.AllowedHosts...))
 	return s, nil
 }
 
