@@ -19,8 +19,9 @@ var functionList string
 var (
 	allowedFunctions = setOf(functionList)
 	// None of these opens a file or runs SQL that it is given as text.
-	allowedTableFunctions = setOf(`range generate_series unnest repeat json_each json_tree pg_timezone_names`)
-	allowedClasses        = setOf(`BETWEEN CASE CAST COLLATE COLUMN_REF COMPARISON CONJUNCTION CONSTANT FUNCTION LAMBDA
+	allowedTableFunctions = setOf(`range generate_series unnest repeat json_each json_tree pg_timezone_names ` +
+		historyFunction)
+	allowedClasses = setOf(`BETWEEN CASE CAST COLLATE COLUMN_REF COMPARISON CONJUNCTION CONSTANT FUNCTION LAMBDA
 		OPERATOR PARAMETER POSITIONAL_REFERENCE STAR SUBQUERY TYPE WINDOW`)
 	allowedTypes = setOf(`SELECT_NODE SET_OPERATION_NODE RECURSIVE_CTE_NODE
 		EMPTY BASE_TABLE JOIN SUBQUERY TABLE_FUNCTION EXPRESSION_LIST PIVOT SHOW_REF

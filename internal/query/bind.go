@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tarn/internal/catalog"
+	"tarn/internal/delta"
 	"tarn/internal/query/ast"
 	"tarn/internal/query/lex"
 	"tarn/internal/query/pgcatalog"
@@ -35,6 +36,9 @@ type binder struct {
 	// alternatives is set if some part has an OR, or a NOT that may become one.
 	alternatives bool
 	macros       macros
+	snapshots    map[tableVersion]*delta.Snapshot
+	// readHead reads a Delta log where only its columns are needed.
+	readHead headReader
 }
 
 // binding is one CTE: either SQL, or a table whose files are chosen later.
@@ -50,9 +54,11 @@ type binding struct {
 
 func (s *session) newBinder(source pgcatalog.Source) *binder {
 	return &binder{
-		session: s,
-		system:  pgcatalog.New(source, s.pgSession()),
-		macros:  macros{user: s.who.Name, now: time.Now(), used: map[string]string{}},
+		session:   s,
+		system:    pgcatalog.New(source, s.pgSession()),
+		macros:    macros{user: s.who.Name, now: time.Now(), used: map[string]string{}},
+		snapshots: map[tableVersion]*delta.Snapshot{},
+		readHead:  s.deltaHead,
 	}
 }
 
@@ -128,21 +134,31 @@ func nameOutputs(tree ast.Node) {
 	}
 }
 
-// bindRelation returns the name of a CTE that holds r's rows.
-func (b *binder) bindRelation(ctx context.Context, r *relation, shapeOnly bool) (_ string, err error) {
+func (b *binder) newBinding(hint string) (*binding, error) {
+	if len(b.bindings) >= maxBindings {
+		return nil, Errorf(StatementTooComplex, "the statement and its views name more than %d tables", maxBindings)
+	}
+	return &binding{name: b.newName(hint)}, nil
+}
+
+// bindRelation returns the name of a CTE that holds r's rows. at is its AT clause, or nil.
+func (b *binder) bindRelation(ctx context.Context, r *relation, at ast.Node, shapeOnly bool) (string, error) {
+	if at != nil && !r.isDelta() {
+		return "", errNoVersions(r.name.String())
+	}
 	if i := slices.IndexFunc(b.bindings, func(c *binding) bool { return c.system == r.name }); i >= 0 {
 		return b.bindings[i].name, nil
 	}
-	if len(b.bindings) >= maxBindings {
-		return "", Errorf(StatementTooComplex, "the statement and its views name more than %d tables", maxBindings)
+	c, err := b.newBinding(r.name.Object)
+	if err != nil {
+		return "", err
 	}
-	c := &binding{name: b.newName(r.name.Object)}
 	switch {
 	case r.view != nil:
 		c.columns = r.view.Columns
 		c.sql, err = b.bindView(ctx, r.name, r.view, shapeOnly)
 	case r.table != nil:
-		if c.source, err = scan.Describe(r.table); err == nil && shapeOnly {
+		if c.source, err = b.source(ctx, r, at, shapeOnly); err == nil && shapeOnly {
 			c.sql = c.source.EmptySQL()
 		} else {
 			c.table = r.table

@@ -166,8 +166,6 @@ func (s *session) cast(ctx context.Context, operand ast.Node, t schema.Type) (as
 
 func parameterTypeName(t schema.Type) string {
 	switch {
-	case t.Kind == schema.Variant:
-		return "JSON"
 	case t.Kind == schema.Decimal && t.Precision == 0:
 		return scan.TypeName(anyDecimal)
 	case t.Kind == schema.Array:

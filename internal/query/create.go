@@ -218,7 +218,7 @@ func (c creation) parseView(p *parser) (statement, error) {
 				in.searchPath = append(in.searchPath, name.Schema) // a view can name its neighbours
 			}
 			v := &view{SQL: sql, Columns: columns, Database: in.database, SearchPath: in.searchPath}
-			described, err := s.viewColumns(ctx, &relation{name: name, view: v})
+			described, err := s.viewColumns(ctx, &relation{name: name, view: v}, s.deltaHead)
 			if err == nil && len(described) < len(columns) {
 				err = Errorf(SyntaxError, "CREATE VIEW specifies more column names than columns")
 			}
@@ -228,9 +228,10 @@ func (c creation) parseView(p *parser) (statement, error) {
 }
 
 // viewColumns binds a view as it is now, and describes it.
-func (s *session) viewColumns(ctx context.Context, r *relation) ([]Column, error) {
+func (s *session) viewColumns(ctx context.Context, r *relation, readHead headReader) ([]Column, error) {
 	b := s.newBinder(emptyListing{})
-	bound, err := b.bindRelation(ctx, r, true)
+	b.readHead = readHead
+	bound, err := b.bindRelation(ctx, r, nil, true)
 	if err != nil {
 		return nil, err
 	}

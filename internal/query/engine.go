@@ -5,6 +5,7 @@ import (
 
 	"tarn/internal/auth"
 	"tarn/internal/query/ast"
+	"tarn/internal/query/scan"
 	"tarn/internal/storage"
 )
 
@@ -34,4 +35,6 @@ type Job struct {
 	SQL   string
 	// Files are all the files that SQL reads.
 	Files []storage.Location
+	// Deletions are the deleted rows of those files, to which SQL refers by id.
+	Deletions scan.Deletions
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"tarn/internal/catalog"
+	"tarn/internal/delta"
 	"tarn/internal/query/scan"
 	"tarn/internal/storage"
 )
@@ -103,17 +104,17 @@ func sqlError(ctx context.Context, err error) *Error {
 	}
 	code := InternalError
 	switch {
-	case isA[*scan.UnservedError](err):
+	case isA[*scan.UnservedError](err), errors.Is(err, delta.ErrUnsupported):
 		code = FeatureNotSupported
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, catalog.ErrRefused):
 		code = InsufficientPrivilege
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, delta.ErrNoTable):
 		code = UndefinedFile
 	case errors.Is(err, storage.ErrUnsupported):
 		code = FeatureNotSupported
-	case errors.Is(err, catalog.ErrInvalid):
+	case errors.Is(err, catalog.ErrInvalid), errors.Is(err, delta.ErrNoVersion):
 		code = InvalidParameterValue
-	case isA[*scan.FileError](err):
+	case isA[*scan.FileError](err), errors.Is(err, delta.ErrDamaged):
 		code = DataCorrupted
 	case isA[*fs.PathError](err):
 		code = IOError

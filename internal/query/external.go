@@ -32,7 +32,7 @@ func (c creation) parseExternalTable(p *parser) (statement, error) {
 		case p.accept("LOCATION"):
 			t.location = p.take("a location in single quotes", lex.String)
 		case p.accept("FORMAT"):
-			t.format = catalog.Format(strings.ToLower(p.take("parquet or csv", lex.Word, lex.String)))
+			t.format = catalog.Format(strings.ToLower(p.take("parquet, csv or delta", lex.Word, lex.String)))
 		case p.accept("OPTIONS"):
 			p.list(func() {
 				key := p.take("an option", lex.Word, lex.Name, lex.String)
@@ -72,8 +72,8 @@ func parseTypeName(p *parser) string {
 
 // entry looks at the files, and describes them as the catalog would.
 func (t externalTable) entry(ctx context.Context, s *session, name Name) (*catalog.Table, error) {
-	if t.format != "" && t.format != catalog.Parquet && t.format != catalog.CSV {
-		return nil, Errorf(FeatureNotSupported, "the format %q is not supported; use parquet or csv", t.format)
+	if t.format != "" && t.format != catalog.Parquet && t.format != catalog.CSV && t.format != catalog.Delta {
+		return nil, Errorf(FeatureNotSupported, "the format %q is not supported; use parquet, csv or delta", t.format)
 	}
 	location, err := storage.Parse(t.location)
 	if err != nil {

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"tarn/internal/catalog"
@@ -15,12 +16,13 @@ import (
 
 // jobOverFiles chooses the files of each table that a bound query reads.
 func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
-	conditions, err := b.partitionConditions(ctx, query)
+	conditions, err := b.conditions(ctx, query)
 	if err != nil {
 		return Job{}, err
 	}
 	selects := make([]string, len(b.bindings))
 	var files []storage.Location
+	deletions := scan.Deletions{}
 	for i, c := range b.bindings {
 		if c.table == nil {
 			continue
@@ -30,25 +32,26 @@ func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 			return Job{}, err
 		}
 		selects[i] = plan.SQL
+		maps.Copy(deletions, plan.Deletions)
 		for _, file := range plan.Files {
 			files = append(files, file.Location)
 		}
 	}
 	job := b.job(query, func(i int) string { return selects[i] })
-	job.Files = files
+	job.Files, job.Deletions = files, deletions
 	return job, nil
 }
 
-// partitionConditions returns, by binding, which partitions the query can need.
+// conditions returns, by binding, which rows the query can need.
 // It refuses a query whose plan shows that the engine would get it wrong.
-func (b *binder) partitionConditions(ctx context.Context, query string) (map[int]filter.Expr, error) {
+func (b *binder) conditions(ctx context.Context, query string) (map[int]filter.Expr, error) {
 	keys := map[int]map[int]schema.Field{}
 	for i, c := range b.bindings {
-		if c.table != nil && len(c.table.PartitionKeys) > 0 {
-			keys[i] = map[int]schema.Field{}
-			for k, key := range c.source.Keys() {
-				keys[i][len(c.source.Columns)-len(c.source.Keys())+k] = key
-			}
+		if c.table == nil {
+			continue
+		}
+		if columns := c.source.Prunable(); len(columns) > 0 {
+			keys[i] = columns
 		}
 	}
 	readsFiles := slices.ContainsFunc(b.bindings, func(c *binding) bool { return c.table != nil })
@@ -85,10 +88,14 @@ func (s *session) planScan(ctx context.Context, c *binding, condition filter.Exp
 	if moved, checkErr := s.hasMoved(ctx, c.table, condition, partitions); checkErr != nil {
 		return nil, errors.Join(err, checkErr)
 	} else if moved {
-		return nil, Errorf(SerializationFailure, "the table %s keeps changing as its files are listed", c.table.Name).
-			WithHint("Run the statement again.")
+		return nil, errMoved(c.table)
 	}
 	return plan, err
+}
+
+func errMoved(t *catalog.Table) error {
+	return Errorf(SerializationFailure, "the table %s keeps changing as its files are listed", t.Name).
+		WithHint("Run the statement again.")
 }
 
 func (s *session) hasMoved(
@@ -107,7 +114,7 @@ func (s *session) hasMoved(
 func (s *session) partitions(
 	ctx context.Context, t *catalog.Table, condition filter.Expr,
 ) ([]catalog.Partition, error) {
-	if len(t.PartitionKeys) == 0 || t.DiscoversPartitions() {
+	if len(t.PartitionKeys) == 0 || t.DiscoversPartitions() || t.Format() == catalog.Delta {
 		return nil, nil
 	}
 	var partitions []catalog.Partition

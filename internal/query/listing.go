@@ -7,7 +7,6 @@ import (
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/pgcatalog"
-	"tarn/internal/query/scan"
 	"tarn/internal/schema"
 )
 
@@ -75,6 +74,7 @@ func (l listing) Describe(
 	}
 	var descriptions []pgcatalog.Description
 	var sharedNames []string
+	var entries []listedTable
 	for _, t := range tables {
 		name := Name{database, t.Schema, t.Name}
 		switch o := own[name]; {
@@ -83,7 +83,7 @@ func (l listing) Describe(
 		case o != nil && o.View != nil:
 			descriptions = append(descriptions, l.describeView(ctx, o.relation(name)))
 		case o != nil:
-			descriptions = append(descriptions, describeTable(t.Schema, o.relation(name).table))
+			entries = append(entries, listedTable{t.Schema, o.relation(name).table})
 		}
 	}
 	shared, err := l.catalog.TablesByName(ctx, database, sharedNames)
@@ -91,31 +91,16 @@ func (l listing) Describe(
 		return nil, err
 	}
 	for _, t := range shared {
-		descriptions = append(descriptions, describeTable(sharedSchema, t))
+		entries = append(entries, listedTable{sharedSchema, t})
 	}
-	return descriptions, ctx.Err()
-}
-
-func describeTable(schemaName string, t *catalog.Table) pgcatalog.Description {
-	d := pgcatalog.Description{
-		Table:   pgcatalog.Table{Schema: schemaName, Name: t.Name.Name, View: t.IsView()},
-		Comment: t.Parameters["comment"], Definition: t.ViewOriginalText,
-	}
-	source, err := scan.Describe(t)
-	if unserved, ok := errors.AsType[*scan.UnservedError](err); ok {
-		d.Unavailable = unserved.Reason
-		d.Columns, _ = t.Schema() // if it cannot be read, the table is listed without columns
-	} else {
-		d.Columns = source.Columns
-	}
-	return d
+	return append(descriptions, l.describeTables(ctx, entries)...), ctx.Err()
 }
 
 func (l listing) describeView(ctx context.Context, r *relation) pgcatalog.Description {
 	d := pgcatalog.Description{
 		Table: pgcatalog.Table{Schema: r.name.Schema, Name: r.name.Object, View: true}, Definition: r.view.SQL,
 	}
-	columns, err := l.viewColumns(ctx, r)
+	columns, err := l.viewColumns(ctx, r, l.promptHead)
 	if err != nil {
 		d.Unavailable = err.Error()
 	}

@@ -14,7 +14,7 @@ import (
 type selection struct{ sql string }
 
 func (s *session) parse(ctx context.Context, sql string) (ast.Node, error) {
-	return s.engine.Parse(ctx, s.who, sql)
+	return s.engine.Parse(ctx, s.who, rewriteAsOf(sql))
 }
 
 // rewritePostgres replaces what only PostgreSQL understands.
@@ -46,12 +46,7 @@ func (q selection) run(ctx context.Context, s *session, prefix string, hints []s
 		return nil, err
 	}
 	for rebinds := 0; ; rebinds++ {
-		b := s.newBinder(listing{s})
-		sql, err := b.bind(ctx, q.sql, walker{b, s.namespace(), false}, params)
-		if err != nil {
-			return nil, err
-		}
-		job, err := b.jobOverFiles(ctx, sql)
+		job, err := q.job(ctx, s, params)
 		if hasCode(err, SerializationFailure) && rebinds < maxRebinds {
 			continue
 		} else if err != nil {
@@ -60,6 +55,15 @@ func (q selection) run(ctx context.Context, s *session, prefix string, hints []s
 		job.SQL = prefix + job.SQL
 		return s.engine.Run(ctx, s.who, job)
 	}
+}
+
+func (q selection) job(ctx context.Context, s *session, params *parameters) (Job, error) {
+	b := s.newBinder(listing{s})
+	sql, err := b.bind(ctx, q.sql, walker{b, s.namespace(), false}, params)
+	if err != nil {
+		return Job{}, err
+	}
+	return b.jobOverFiles(ctx, sql)
 }
 
 func (q selection) parameters(ctx context.Context, s *session, hints []schema.Type, args []any) (*parameters, error) {

@@ -47,6 +47,9 @@ func parseStatement(sql string) (statement, error) {
 	if p.atEnd() {
 		return &command{endsFailure: true, run: func(context.Context, *session, *fixedRows) error { return nil }}, nil
 	}
+	if seesDescribeHistory(p) {
+		return parseDescribeHistory(p)
+	}
 	if parse, ok := parsers[firstWord(p)]; ok {
 		p.text(1)
 		return parse(p)

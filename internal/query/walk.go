@@ -79,10 +79,14 @@ func (w walker) from(ctx context.Context, n ast.Node, s *scope) error {
 			return err
 		}
 	}
+	var err error
 	if n.Type() == "BASE_TABLE" {
-		if err := w.table(ctx, item, s); err != nil {
-			return err
-		}
+		err = w.table(ctx, item, s)
+	} else if n.Type() == "TABLE_FUNCTION" && n.Child("function").Function() == historyFunction {
+		err = w.history(ctx, n)
+	}
+	if err != nil {
+		return err
 	}
 	if item.alias = n.Text("alias"); item.alias != "" {
 		s.add(item)
@@ -92,13 +96,14 @@ func (w walker) from(ctx context.Context, n ast.Node, s *scope) error {
 
 func (w walker) table(ctx context.Context, item *fromItem, s *scope) error {
 	n, path := item.node, item.node.Path()
-	if n.Child("at_clause") != nil {
-		return Errorf(FeatureNotSupported, "%s has no versions to choose with AT", strings.Join(path, "."))
-	}
+	at := n.Child("at_clause")
+	delete(n, "at_clause")
 	written := path[len(path)-1]
 	bound, isCTE := s.cte(written)
 	var name Name
 	switch {
+	case isCTE && at != nil && (len(path) == 1 || strings.EqualFold(path[0], recurringSchema)):
+		return errNoVersions(written)
 	case isCTE && len(path) == 1:
 		n.Rename(bound)
 	case isCTE && len(path) == 2 && strings.EqualFold(path[0], recurringSchema):
@@ -108,7 +113,7 @@ func (w walker) table(ctx context.Context, item *fromItem, s *scope) error {
 		if err != nil {
 			return err
 		}
-		if bound, err = w.bindRelation(ctx, r, w.shapeOnly); err != nil {
+		if bound, err = w.bindRelation(ctx, r, at, w.shapeOnly); err != nil {
 			return err
 		}
 		n.Rename(bound)

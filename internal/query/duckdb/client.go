@@ -57,7 +57,7 @@ func (p *Pool) Run(ctx context.Context, who auth.Principal, job query.Job) (quer
 	if err != nil {
 		return nil, err
 	}
-	req := request{Op: opRun, Setup: job.Setup, Text: job.SQL}
+	req := request{Op: opRun, Setup: job.Setup, Text: job.SQL, Deletions: job.Deletions}
 	for _, file := range job.Files {
 		req.Files = append(req.Files, file.Path())
 	}
@@ -90,10 +90,13 @@ func (p *Pool) askTree(ctx context.Context, who auth.Principal, req request) (as
 	return tree, nil
 }
 
+// answerCacheBytes is how much a Pool remembers, so that a repeated statement is not parsed again.
+const answerCacheBytes = 4 << 20
+
 // ask makes a call that reads no files, and so always has the same answer.
 func (p *Pool) ask(ctx context.Context, who auth.Principal, req request) ([]byte, error) {
 	question := strings.Join(append([]string{who.Name, string(req.Op), req.Text}, req.Setup...), "\x00")
-	if answer, ok := p.answers.get(question); ok {
+	if answer := p.answers.Get(question); answer != nil {
 		return answer, nil
 	}
 	c, answer, err := p.call(ctx, who, req, nil)
@@ -102,7 +105,9 @@ func (p *Pool) ask(ctx context.Context, who auth.Principal, req request) ([]byte
 	}
 	c.close()
 	answer = slices.Clone(answer)
-	p.answers.put(question, answer)
+	if size := len(question) + len(answer); size <= answerCacheBytes/16 {
+		p.answers.Put(question, answer, size)
+	}
 	return answer, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 	driver "github.com/duckdb/duckdb-go/v2"
 
+	"tarn/internal/query/duckdb/deletions"
 	"tarn/internal/query/lex"
 	"tarn/internal/query/scan/udf"
 )
@@ -61,6 +62,14 @@ func openEngine(settings []string) (*database, error) {
 	capi.SetConfig(config, "duckdb_api", "go") // as the driver does, or the two would differ
 	if capi.GetOrCreateFromCache(driver.GetInstanceCache(), engineFile, &db.handle, config, &message) == capi.StateError {
 		return nil, fmt.Errorf("open DuckDB: %s", message)
+	}
+	conn, err := db.connect(context.Background(), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.close()
+	if err := deletions.Install(conn.handle); err != nil {
+		return nil, err
 	}
 	return &db, db.lock(settings)
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tarn/internal/auth"
+	"tarn/internal/cache"
 	"tarn/internal/query"
 )
 
@@ -38,7 +39,7 @@ type Options struct {
 type Pool struct {
 	options Options
 	private privatePaths
-	answers memo
+	answers *cache.Bounded[string, []byte]
 
 	mu      sync.Mutex
 	current map[string]*process // by principal; a stopped one is kept for its roots
@@ -66,7 +67,10 @@ func NewPool(options Options) (*Pool, error) {
 			}
 		}
 	}
-	p := &Pool{options: options, current: map[string]*process{}, running: map[*process]bool{}}
+	p := &Pool{
+		options: options, current: map[string]*process{}, running: map[*process]bool{},
+		answers: cache.New[string, []byte](answerCacheBytes),
+	}
 	for _, path := range append([]string{options.Scratch}, options.Private...) {
 		p.private = append(p.private, realPath(path))
 	}

@@ -11,6 +11,8 @@ import (
 	"os"
 	"slices"
 	"syscall"
+
+	"tarn/internal/query/scan"
 )
 
 // Each call has a socket of its own, which the server passes to the worker over
@@ -46,10 +48,11 @@ const (
 )
 
 type request struct {
-	Op    operation
-	Setup []string `json:",omitempty"`
-	Text  string
-	Files []string `json:",omitempty"`
+	Op        operation
+	Setup     []string `json:",omitempty"`
+	Text      string
+	Files     []string       `json:",omitempty"`
+	Deletions scan.Deletions `json:",omitempty"`
 }
 
 // channel is one end of a call's socket.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"tarn/internal/query"
+	"tarn/internal/query/duckdb/deletions"
 	"tarn/internal/query/lex"
 )
 
@@ -141,6 +142,10 @@ func (w *worker) answer(ctx context.Context, ch *channel, req request) (err erro
 	case opDescribe:
 		return conn.describe(ch, req.Text)
 	case opRun:
+		defer deletions.Release(req.Deletions)
+		if err := deletions.Hold(req.Deletions); err != nil {
+			return err
+		}
 		return conn.blame(ctx, conn.run(ch, req.Text), req.Files)
 	default:
 		answer, err := conn.evaluate(textOperations[req.Op], req.Text)

@@ -56,22 +56,14 @@ func (in *inference) listFiles(ctx context.Context) (*scan.Discovery, error) {
 
 // refuseTableFormats looks for the logs without which a folder of Parquet gives rows that were deleted.
 func (in *inference) refuseTableFormats(ctx context.Context, files []storage.Object) error {
-	found := ""
-	for dir := in.root; dir != dir.Parent(); dir = dir.Parent() {
-		for marker, format := range map[string]string{"_delta_log": "Delta", ".hoodie": "Hudi"} {
-			if _, err := in.fsys.Stat(ctx, dir.Join(marker)); err == nil {
-				found = format
-			}
-		}
+	if err := scan.RefuseTableLogs(ctx, in.fsys, in.root); err != nil {
+		return invalid("%v", err)
 	}
 	if slices.ContainsFunc(files, func(o storage.Object) bool {
 		return strings.HasSuffix(o.Location.Base(), ".metadata.json")
 	}) {
-		found = "Iceberg"
-	}
-	if found != "" {
-		return invalid("%s belongs to a table in the %s format, whose data files alone do not give its rows; "+
-			"create it from Spark with CREATE TABLE ... USING %s LOCATION", in.root, found, strings.ToLower(found))
+		return invalid("%s belongs to a table in the Iceberg format, whose data files alone do not give its rows; "+
+			"create it from Spark with CREATE TABLE ... USING iceberg LOCATION", in.root)
 	}
 	return nil
 }
@@ -82,7 +74,7 @@ func (in *inference) format(ctx context.Context, given catalog.Format) (catalog.
 	case given == catalog.Parquet || given == catalog.CSV:
 		return given, nil
 	case given != "":
-		return "", invalid("the format must be parquet or csv, not %q", given)
+		return "", invalid("the format must be parquet, csv or delta, not %q", given)
 	case len(in.files) == 0:
 		return "", invalid("%s holds no data: it is empty, or all its names start with . or _", in.root)
 	}

@@ -17,7 +17,7 @@ import (
 type Options struct {
 	// Name is the name of the new entry.
 	Name catalog.Name
-	// Format is catalog.Parquet or catalog.CSV.
+	// Format is catalog.Parquet, catalog.CSV or catalog.Delta.
 	Format catalog.Format
 	// Columns replace the inferred ones. Partition keys may be among them, or be left out.
 	Columns []schema.Field
@@ -47,6 +47,9 @@ type inference struct {
 // Table describes the folder or file at location. Files that it cannot
 // describe safely give an error of the kind catalog.ErrInvalid.
 func Table(ctx context.Context, fsys storage.FS, location storage.Location, options Options) (*Result, error) {
+	if isDelta(ctx, fsys, location, options.Format) {
+		return deltaTable(ctx, fsys, location, options)
+	}
 	source, err := canonicalOptions(options.Source)
 	if err != nil {
 		return nil, err

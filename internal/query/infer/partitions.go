@@ -123,7 +123,9 @@ func partitionDirectories(
 ) (found []scan.DiscoveredPartition, others []storage.Location, err error) {
 	root, err := t.Location()
 	switch {
-	case slices.Contains([]catalog.Format{catalog.Delta, catalog.Iceberg, catalog.Hudi, catalog.HiveACID}, t.Format()):
+	case t.Format() == catalog.Delta:
+		return nil, nil, invalid("%s is a Delta table, so it has no partitions to repair: its log lists its files", t.Name)
+	case slices.Contains([]catalog.Format{catalog.Iceberg, catalog.Hudi, catalog.HiveACID}, t.Format()):
 		return nil, nil, invalid("%s is a %s table, which keeps its own record of its files", t.Name, t.Format())
 	case len(t.PartitionKeys) == 0:
 		return nil, nil, invalid("%s is not partitioned, so it needs no repair: new files are read at once", t.Name)

@@ -1,26 +1,23 @@
 package scan
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"errors"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/apache/thrift/lib/go/thrift"
 	parquetthrift "github.com/parquet-go/parquet-go/encoding/thrift"
 	parquet "github.com/parquet-go/parquet-go/format"
 
+	"tarn/internal/cache"
+	"tarn/internal/parquetfile"
 	"tarn/internal/storage"
 )
 
+// The footer cache holds this many files, and this many bytes of distinct schemas.
 const (
-	maxFooterBytes = 64 << 20
-	// The footer cache starts over when it holds this many files, or this many bytes of distinct schemas.
 	maxCachedFiles      = 200_000
 	maxCachedShapeBytes = 4 << 20
 )
@@ -38,6 +35,9 @@ func (f *footer) has(column string) bool {
 	return slices.ContainsFunc(f.columns, func(n node) bool { return strings.EqualFold(n.name, column) })
 }
 
+// hidesVirtualColumns reports whether a stored column has the name of one that DuckDB would add.
+func (f *footer) hidesVirtualColumns() bool { return f.has("file_index") || f.has("file_row_number") }
+
 // calendar is the one in which a file's writer counted days.
 type calendar int
 
@@ -50,11 +50,12 @@ const (
 // footerCache remembers footers by file version. A caller has listed the file
 // as its own principal, and the worker opens it so, so sharing reveals nothing.
 type footerCache struct {
-	mu         sync.Mutex
-	files      map[fileVersion]*footer
-	shapes     map[string]*footer
-	shapeBytes int
+	// Files of one shape share one footer, which they know by its digest.
+	files  *cache.Bounded[fileVersion, shapeDigest]
+	shapes *cache.Bounded[shapeDigest, *footer]
 }
+
+type shapeDigest = [sha256.Size]byte
 
 type fileVersion struct {
 	location storage.Location
@@ -62,39 +63,25 @@ type fileVersion struct {
 }
 
 func newFooterCache() *footerCache {
-	return &footerCache{files: map[fileVersion]*footer{}, shapes: map[string]*footer{}}
+	return &footerCache{
+		files:  cache.New[fileVersion, shapeDigest](maxCachedFiles),
+		shapes: cache.New[shapeDigest, *footer](maxCachedShapeBytes),
+	}
 }
 
 func (c *footerCache) get(ctx context.Context, fsys storage.FS, o storage.Object) (*footer, error) {
 	key := fileVersion{o.Location, o.Version}
-	c.mu.Lock()
-	f, ok := c.files[key]
-	c.mu.Unlock()
-	if ok {
+	if f := c.shapes.Get(c.files.Get(key)); f != nil {
 		return f, nil
 	}
 	f, _, err := readFooter(ctx, fsys, o.Location)
 	if err != nil {
 		return nil, err
 	}
-	return c.put(key, f), nil
-}
-
-// put returns the one copy of f that all files of its shape share.
-func (c *footerCache) put(key fileVersion, f *footer) *footer {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.files) >= maxCachedFiles || c.shapeBytes >= maxCachedShapeBytes {
-		clear(c.files)
-		clear(c.shapes)
-		c.shapeBytes = 0
-	}
-	if c.shapes[f.shape] == nil {
-		c.shapes[f.shape] = f
-		c.shapeBytes += len(f.shape)
-	}
-	c.files[key] = c.shapes[f.shape]
-	return c.files[key]
+	digest := sha256.Sum256([]byte(f.shape))
+	c.files.Put(key, digest, 1)
+	c.shapes.Put(digest, f, len(f.shape))
+	return f, nil
 }
 
 // readFooter also returns the properties that the file's writer recorded.
@@ -104,11 +91,11 @@ func readFooter(ctx context.Context, fsys storage.FS, l storage.Location) (*foot
 		return nil, nil, err
 	}
 	defer file.Close()
-	data, err := footerBytes(file)
+	data, err := parquetfile.ReadFooter(ctx, file, file.Size())
 	if err != nil {
 		return nil, nil, &FileError{l, fmt.Errorf("%w; %s", err, badFileAdvice)}
 	}
-	columns, properties, err := decodeFooter(ctx, data)
+	columns, properties, err := decodeFooter(data)
 	if err != nil {
 		return nil, nil, &FileError{l, fmt.Errorf("its Parquet footer is corrupt (%w); %s", err, badFileAdvice)}
 	}
@@ -126,12 +113,7 @@ func readFooter(ctx context.Context, fsys storage.FS, l storage.Location) (*foot
 
 const badFileAdvice = "replace it, or move it out of the table"
 
-func decodeFooter(ctx context.Context, data []byte) ([]node, []parquet.KeyValue, error) {
-	// The decoder allocates whatever length a list claims, so first see that the items are there.
-	walker := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}, nil)
-	if err := walker.Skip(ctx, thrift.STRUCT); err != nil {
-		return nil, nil, err
-	}
+func decodeFooter(data []byte) ([]node, []parquet.KeyValue, error) {
 	var meta struct {
 		Schema     []parquet.SchemaElement `thrift:"2,required"`
 		Properties []parquet.KeyValue      `thrift:"5,optional"`
@@ -142,28 +124,6 @@ func decodeFooter(ctx context.Context, data []byte) ([]node, []parquet.KeyValue,
 	}
 	columns, err := parseColumns(meta.Schema)
 	return columns, meta.Properties, err
-}
-
-func footerBytes(file storage.File) ([]byte, error) {
-	var tail [8]byte
-	end := file.Size() - int64(len(tail))
-	if end > 0 {
-		if _, err := file.ReadAt(tail[:], end); err != nil {
-			return nil, err
-		}
-	}
-	size := int64(binary.LittleEndian.Uint32(tail[:]))
-	switch magic := string(tail[4:]); {
-	case magic == "PARE":
-		return nil, errors.New("it is encrypted, which SQL does not support")
-	case magic != "PAR1" || size > end:
-		return nil, errors.New("it is not a Parquet file, or was cut short")
-	case size > maxFooterBytes:
-		return nil, fmt.Errorf("its Parquet footer is larger than %d MiB", maxFooterBytes>>20)
-	}
-	data := make([]byte, size)
-	_, err := file.ReadAt(data, end-size)
-	return data, err
 }
 
 // writerCalendar finds whether Spark wrote in the calendar that it gave up in

@@ -52,8 +52,9 @@ func (o listingOptions) admits(file storage.Object) bool {
 func (s *Source) listFiles(
 	ctx context.Context, fsys storage.FS, partitions []catalog.Partition,
 ) (files []dataFile, missing []storage.Location, err error) {
-	if err := s.refuseTableLogs(ctx, fsys); err != nil {
-		return nil, nil, err
+	if s.table.Format() == catalog.Delta {
+		files, err = s.deltaFiles(ctx, fsys)
+		return files, nil, err
 	}
 	if s.table.IsDataSource() {
 		committed, isSink, err := readSinkLog(ctx, fsys, s.root)
@@ -77,33 +78,6 @@ func (s *Source) listFiles(
 			"name the directory, and use the option pathGlobFilter", s.root))
 	}
 	return nil, []storage.Location{s.root}, nil
-}
-
-// refuseTableLogs catches an entry that calls a transactional table plain
-// Parquet. Reading all of its files would bring deleted rows back.
-func (s *Source) refuseTableLogs(ctx context.Context, fsys storage.FS) error {
-	for log, kind := range map[string]catalog.Format{"_delta_log": catalog.Delta, ".hoodie": catalog.Hudi} {
-		found, err := isDir(ctx, fsys, s.root.Join(log))
-		if err != nil {
-			return err
-		}
-		if found {
-			return s.unserved(fmt.Errorf("its directory holds %s, so %w", log, checkFormat(kind)))
-		}
-	}
-	return nil
-}
-
-// isDir reports whether dir is a directory. Its parent may be a table that is a single file.
-func isDir(ctx context.Context, fsys storage.FS, dir storage.Location) (bool, error) {
-	o, err := fsys.Stat(ctx, dir.Parent())
-	if err == nil && o.IsDir {
-		o, err = fsys.Stat(ctx, dir)
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return o.IsDir, err
 }
 
 func (s *Source) listRoot(ctx context.Context, fsys storage.FS) ([]dataFile, error) {

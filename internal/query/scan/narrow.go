@@ -10,10 +10,11 @@ import (
 )
 
 // Where returns a Source that may leave out the partitions that fail condition,
-// among those that it finds by their paths. A nil condition leaves out none.
+// among those that it finds by their paths, and the files of a Delta table
+// that do. A nil condition leaves out none.
 func (s *Source) Where(condition filter.Expr) *Source {
 	narrowed := *s
-	narrowed.levels = nil
+	narrowed.levels, narrowed.condition = nil, condition
 	var keys []filter.Key
 	for _, key := range s.Keys() {
 		keys = append(keys, filter.Key{Name: key.Name, Type: key.Type})
@@ -24,6 +25,18 @@ func (s *Source) Where(condition filter.Expr) *Source {
 		narrowed.levels = append(narrowed.levels, level)
 	}
 	return &narrowed
+}
+
+// Prunable returns, by position, the columns on which a condition can spare reading files.
+func (s *Source) Prunable() map[int]schema.Field {
+	columns := map[int]schema.Field{}
+	for i, c := range s.Columns {
+		plain := !c.Type.Kind.IsNested() && c.Type.Kind != schema.Variant && c.Type.Kind != schema.Void
+		if i >= len(s.dataColumns()) || s.snapshot != nil && plain {
+			columns[i] = c
+		}
+	}
+	return columns
 }
 
 // relax returns what condition demands of the known keys, whatever the others hold.

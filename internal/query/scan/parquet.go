@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tarn/internal/catalog"
+	"tarn/internal/delta"
 	"tarn/internal/schema"
 )
 
@@ -15,6 +16,7 @@ import (
 type parquetFormat struct {
 	// dates and int96 are the calendars to assume for a file that does not name its own.
 	dates, int96 calendar
+	log          *delta.Definition // nil unless the table is Delta
 }
 
 func newParquetFormat(options map[string]string) *parquetFormat {
@@ -37,11 +39,15 @@ func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan
 		paths[i] = QuoteString(pattern)
 	}
 	stored := files[0].footer
-	c := converter{dates: stored.dates, int96: stored.int96, example: files[0].Location.String()}
+	c := converter{dates: stored.dates, int96: stored.int96, log: p.log, example: files[0].Location.String()}
 	if c.dates == unknownCalendar {
 		c.dates, c.int96 = p.dates, p.int96
 	}
-	exprs, err := c.members(stored.columns, columns, func(name string) string { return "f." + QuoteIdent(name) })
+	alias, access := "f", func(name string) string { return "f." + QuoteIdent(name) }
+	if files[0].pathTypes == "" && stored.hidesVirtualColumns() {
+		alias, access = numberColumns(stored.columns)
+	}
+	exprs, err := c.members(stored.columns, columns, access)
 	if err != nil {
 		return fileScan{}, &FileError{files[0].Location, err}
 	}
@@ -49,11 +55,20 @@ func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan
 	if types := files[0].pathTypes; types != "" {
 		partitioning = "hive_partitioning = true, hive_types = {" + types + "}"
 	}
-	scan := fileScan{from: "read_parquet(" + list(paths) + ", " + partitioning + ") AS f", columns: exprs}
-	if !stored.has("file_index") { // a stored column would hide the virtual one
-		scan.fileIndex = "f.file_index::BIGINT"
+	return fileScan{
+		from: "read_parquet(" + list(paths) + ", " + partitioning + ") AS " + alias, columns: exprs,
+		fileIndex: "f.file_index::BIGINT", rowNumber: "f.file_row_number",
+	}, nil
+}
+
+// numberColumns returns an alias that names a file's columns by position, and how to reach one under it.
+func numberColumns(stored []node) (alias string, access func(name string) string) {
+	numbered, byName := make([]string, len(stored)), map[string]string{}
+	for i, n := range stored {
+		numbered[i] = fmt.Sprint("c", i)
+		byName[n.name] = numbered[i]
 	}
-	return scan, nil
+	return "f(" + strings.Join(numbered, ", ") + ")", func(name string) string { return "f." + byName[name] }
 }
 
 // globEscaper makes DuckDB take a path literally.
@@ -62,27 +77,25 @@ var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 // converter writes the expressions that turn a file's columns into a table's.
 type converter struct {
 	dates, int96 calendar
+	log          *delta.Definition
 	example      string // a file to name in errors that rows raise
 	depth        int    // of lambdas, to name their parameters
 }
 
 // members returns an expression for each wanted member of a row or struct. access reaches a stored one.
 func (c converter) members(stored []node, wanted []schema.Field, access func(name string) string) ([]string, error) {
-	byName := make(map[string][]node, len(stored))
-	for _, n := range stored {
-		folded := strings.ToLower(n.name)
-		byName[folded] = append(byName[folded], n)
-	}
+	index := indexMembers(stored, c.log)
 	exprs := make([]string, len(wanted))
 	for i, f := range wanted {
-		var err error
-		switch matches := byName[strings.ToLower(f.Name)]; len(matches) {
-		case 0:
-			exprs[i], err = defaultLiteral(f)
-		case 1:
-			exprs[i], err = c.convert(access(matches[0].name), matches[0], f.Type)
+		n, found, err := index.find(f)
+		switch {
+		case err != nil:
+		case found:
+			exprs[i], err = c.convert(access(n.name), n, f.Type)
+		case c.log != nil: // a default in a Delta table is for writers only
+			exprs[i] = null(f.Type)
 		default:
-			err = fmt.Errorf("the file has both %q and %q", matches[0].name, matches[1].name)
+			exprs[i], err = defaultLiteral(f)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", f.Name, err)
@@ -100,6 +113,10 @@ func (c converter) convert(expr string, n node, t schema.Type) (string, error) {
 	switch {
 	case n.kind == schema.Void || t.Kind == schema.Void:
 		return null(t), nil
+	case t.Kind == schema.Variant:
+		return c.convertVariant(expr, n)
+	case c.log != nil && n.kind.IsInteger() && t.Kind == schema.Decimal && delta.Widens(schema.Of(n.kind), t):
+		return cast(expr, t), nil // Delta allows smaller decimals than Spark's Parquet reader does
 	case n.kind != t.Kind || !t.Kind.IsNested():
 		return convertScalar(c.guardCalendar(expr, n), n, t)
 	case t.Kind == schema.Struct:

@@ -32,7 +32,10 @@ func isPlain(t schema.Type, value string) bool {
 
 // pathTypes returns the hive_types with which DuckDB finds exactly f's constants in its path, or else "".
 func (s *Source) pathTypes(f dataFile) string {
-	if f.footer == nil || strings.Count(f.path, "=") != len(f.part.constants) || strings.ContainsAny(f.path, "?\\\n") {
+	if f.footer == nil || f.deleted != nil { // pruning by path would renumber the files, and misplace deletions
+		return ""
+	}
+	if strings.Count(f.path, "=") != len(f.part.constants) || strings.ContainsAny(f.path, "?\\\n") {
 		return ""
 	}
 	var types []string

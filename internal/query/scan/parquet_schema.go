@@ -3,6 +3,7 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -14,6 +15,7 @@ import (
 // node is a column of a Parquet file, or a part of one, as DuckDB presents it.
 type node struct {
 	name string
+	id   int32 // its field id, or 0
 	// kind is one of Spark's, or a name for what Spark lacks, such as "uint32".
 	kind             schema.Kind
 	precision, scale int
@@ -43,9 +45,18 @@ func (n node) String() string {
 	return string(n.kind)
 }
 
+// child returns the member of a struct that has exactly this name.
+func (n node) child(name string) (node, bool) {
+	i := slices.IndexFunc(n.children, func(c node) bool { return c.name == name })
+	if i < 0 || n.kind != schema.Struct {
+		return node{}, false
+	}
+	return n.children[i], true
+}
+
 func writeShape(out *strings.Builder, nodes []node) {
 	for _, n := range nodes {
-		fmt.Fprintf(out, "%q%s %t<", n.name, n, n.bare)
+		fmt.Fprintf(out, "%q%s %t %d<", n.name, n, n.bare, n.id)
 		writeShape(out, n.children)
 		out.WriteByte('>')
 	}
@@ -88,7 +99,7 @@ func (e element) members() []node {
 		if child.repeated() {
 			nodes[i] = node{kind: schema.Array, children: []node{nodes[i]}}
 		}
-		nodes[i].name = child.Name
+		nodes[i].name, nodes[i].id = child.Name, child.FieldID
 	}
 	return nodes
 }
@@ -108,7 +119,10 @@ func (e element) value() node {
 	wraps := len(e.children) == 1 && inner.repeated()
 	_, isList := e.LogicalType.Value.(*parquet.ListType)
 	_, isMap := e.LogicalType.Value.(*parquet.MapType)
+	_, isVariant := e.LogicalType.Value.(*parquet.VariantType)
 	switch {
+	case isVariant:
+		return node{kind: schema.Variant}
 	case wraps && (isList || e.converted(deprecated.List)):
 		// Old writers repeat the element itself, where newer ones repeat a group around it.
 		if len(inner.children) != 1 || inner.Name == "array" || inner.Name == e.Name+"_tuple" {

@@ -30,6 +30,8 @@ type Plan struct {
 	// Missing are the directories that were not there, and so gave no rows. An
 	// empty table may have none, but so has one that was just renamed or dropped.
 	Missing []storage.Location
+	// Deletions are the rows that SQL leaves out of its Files.
+	Deletions Deletions
 }
 
 // Planner plans scans. It is safe for concurrent use, by any principals.
@@ -47,6 +49,8 @@ type dataFile struct {
 	footer *footer // Parquet only
 	// pathTypes is set if the reader is to take the constants from the path.
 	pathTypes string
+	// deleted is the bitmap of its deleted rows, or nil.
+	deleted []byte
 }
 
 // part is what the files of one partition share.
@@ -66,12 +70,14 @@ type format interface {
 type fileScan struct {
 	from    string
 	columns []string
-	// fileIndex gives a row's file, counted from 0. It is empty if the function cannot tell.
+	// fileIndex gives a row's file, counted from 0.
 	fileIndex string
+	// rowNumber gives a row's position in its file, counted from 0. Only Parquet has it.
+	rowNumber string
 }
 
 // Plan lists and checks the files of the given partitions. It ignores them where
-// Spark does: for a table with no keys, one that discovers its own, or a streaming sink.
+// Spark does: for a table with no keys, one that discovers its own, a streaming sink or Delta.
 func (p *Planner) Plan(
 	ctx context.Context, fsys storage.FS, s *Source, partitions []catalog.Partition,
 ) (*Plan, error) {
@@ -83,13 +89,18 @@ func (p *Planner) Plan(
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{SQL: s.EmptySQL(), Missing: missing}
+	if s.snapshot == nil {
+		if err := s.refuseTableLogs(ctx, fsys, s.directories(files)...); err != nil {
+			return nil, err
+		}
+	}
+	plan := &Plan{SQL: s.EmptySQL(), Missing: missing, Deletions: Deletions{}}
 	var selects []string
 	for i := range files {
 		files[i].pathTypes = s.pathTypes(files[i])
 	}
 	for _, alike := range groupBy(files, dataFile.layout) {
-		branches, err := s.selectAlike(alike)
+		branches, err := s.selectAlike(alike, plan.Deletions)
 		if err != nil {
 			return nil, err
 		}
@@ -102,6 +113,15 @@ func (p *Planner) Plan(
 		plan.Files = append(plan.Files, f.Object)
 	}
 	return plan, nil
+}
+
+// directories returns the table's own, and those that really hold its files.
+func (s *Source) directories(files []dataFile) []storage.Location {
+	dirs := []storage.Location{s.root}
+	for _, f := range files {
+		dirs = append(dirs, f.Location.Parent())
+	}
+	return dirs
 }
 
 // inspect has storage check f by itself, since it may be a link, and reads its footer.
@@ -122,36 +142,34 @@ func (p *Planner) inspect(ctx context.Context, fsys storage.FS, f *dataFile) (er
 type layout struct {
 	format           format
 	shape, pathTypes string
+	hasDeletions     bool
 }
 
 func (f dataFile) layout() layout {
 	if f.footer == nil {
 		return layout{format: f.part.format}
 	}
-	return layout{f.part.format, f.footer.shape, f.pathTypes}
+	return layout{f.part.format, f.footer.shape, f.pathTypes, f.deleted != nil}
 }
 
 // selectAlike returns the SELECTs that read files of one layout.
-func (s *Source) selectAlike(files []dataFile) ([]string, error) {
+func (s *Source) selectAlike(files []dataFile, deletions Deletions) ([]string, error) {
 	parts := groupBy(files, func(f dataFile) *part { return f.part })
 	if len(parts) > maxBranches || files[0].pathTypes != "" {
-		if sql, ok, err := s.selectFiles(files); ok || err != nil {
-			return []string{sql}, err
-		}
+		parts = [][]dataFile{files}
 	}
 	selects := make([]string, len(parts))
 	for i, part := range parts {
 		var err error
-		if selects[i], _, err = s.selectFiles(part); err != nil {
+		if selects[i], err = s.selectFiles(part, deletions); err != nil {
 			return nil, err
 		}
 	}
 	return selects, nil
 }
 
-// selectFiles reads files in one scan. It reports false if their partitions
-// differ and the scan cannot tell them apart.
-func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
+// selectFiles reads files in one scan.
+func (s *Source) selectFiles(files []dataFile, deletions Deletions) (string, error) {
 	first := files[0].part
 	var stored []schema.Field
 	for i, c := range s.Columns {
@@ -161,7 +179,7 @@ func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
 	}
 	scan, err := first.format.scan(stored, files)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	exprs := make([]string, len(s.Columns))
 	for i := range exprs {
@@ -173,8 +191,6 @@ func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
 			exprs[i] = constant
 		case files[0].pathTypes != "":
 			exprs[i] = "f." + QuoteIdent(s.Columns[i].Name)
-		case scan.fileIndex == "":
-			return "", false, nil
 		default:
 			exprs[i] = lookUp(files, i, scan.fileIndex)
 		}
@@ -182,7 +198,7 @@ func (s *Source) selectFiles(files []dataFile) (string, bool, error) {
 			exprs[i] = opaqueNull(t)
 		}
 	}
-	return selectList(s.Columns, exprs) + " FROM " + scan.from, true, nil
+	return selectList(s.Columns, exprs) + " FROM " + scan.from + deletions.filter(files, scan), nil
 }
 
 // lookUp returns an expression that picks a column's constant by the row's file.

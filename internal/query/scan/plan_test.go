@@ -63,13 +63,12 @@ func TestDescribeGivesTheReason(t *testing.T) {
 	acid := newTable("hive", "/t", "id int")
 	acid.Parameters["transactional"] = "true"
 	for reason, table := range map[string]*catalog.Table{
-		"a Delta table":                 newTable("delta", "/t", "id int"),
 		"an Iceberg table":              newTable("iceberg", "/t", "id int"),
 		"a Hudi table":                  newTable("hudi", "/t", "id int"),
 		"a Hive ACID table":             acid,
 		"cannot reach":                  newTable("parquet", "hdfs://host/t", "id int"),
 		"no location":                   newTable("parquet", "", "id int"),
-		`column "v": the type variant`:  newTable("parquet", "/t", "v array<variant>"),
+		`column "v": the type variant`:  newTable("csv", "/t", "v array<variant>"),
 		"modifiedAfter":                 newTable("parquet", "/t", "id int", "MODIFIEDAFTER=2024-01-01T00:00:00"),
 		"pathGlobFilter":                newTable("parquet", "/t", "id int", "pathGlobFilter=*.{a,b}"),
 		"array<int> is not supported":   newTable("csv", "/t", "a array<int>"),

@@ -9,6 +9,7 @@ import (
 
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/filter"
+	"tarn/internal/delta"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
@@ -35,7 +36,7 @@ func (e *FileError) Unwrap() error { return e.Err }
 
 // Source is a table that SQL serves. It is immutable.
 type Source struct {
-	// Columns are in Spark's order and letter case, with the partition keys last.
+	// Columns are in Spark's order and letter case, with any partition keys of the entry last.
 	Columns []schema.Field
 
 	table   *catalog.Table
@@ -44,9 +45,13 @@ type Source struct {
 	format  format
 	// levels[i] tests the directories that give values to the first i+1 keys.
 	levels []*filter.Matcher
+
+	snapshot  *delta.Snapshot // Delta only
+	condition filter.Expr
 }
 
 // Describe decides from the entry alone whether SQL serves t. Its error is an *UnservedError.
+// To read a Delta table, or learn its columns, follow it with DescribeDelta.
 func Describe(t *catalog.Table) (*Source, error) {
 	s := &Source{table: t}
 	if err := s.describe(); err != nil {
@@ -66,7 +71,7 @@ func (s *Source) describe() (err error) {
 	if s.root.IsZero() {
 		return errors.New("its entry has no location; set one with ALTER TABLE ... SET LOCATION")
 	}
-	if _, err := enginePath(s.root); err != nil {
+	if _, err := enginePath(s.root); err != nil || kind == catalog.Delta {
 		return err
 	}
 	if s.Columns, err = s.table.Schema(); err != nil {
@@ -90,18 +95,18 @@ const rewriteAdvice = "query it in Spark, or copy it with CREATE TABLE ... USING
 
 func checkFormat(kind catalog.Format) error {
 	switch kind {
-	case catalog.Parquet, catalog.CSV, catalog.Text:
+	case catalog.Parquet, catalog.CSV, catalog.Text, catalog.Delta:
 		return nil
 	case catalog.View:
 		return errors.New("it is a Spark view, and views are shared among Spark sessions only; " +
 			"query its tables, or create a view in SQL")
-	case catalog.Delta, catalog.Iceberg, catalog.Hudi, catalog.HiveACID:
+	case catalog.Iceberg, catalog.Hudi, catalog.HiveACID:
 		names := map[catalog.Format]string{
-			catalog.Delta: "a Delta", catalog.Iceberg: "an Iceberg", catalog.Hudi: "a Hudi", catalog.HiveACID: "a Hive ACID",
+			catalog.Iceberg: "an Iceberg", catalog.Hudi: "a Hudi", catalog.HiveACID: "a Hive ACID",
 		}
 		return fmt.Errorf("it is %s table, whose data files alone do not give its rows; %s", names[kind], rewriteAdvice)
 	default:
-		return fmt.Errorf("its format is %s, and SQL reads Parquet, CSV and Hive text; %s", kind, rewriteAdvice)
+		return fmt.Errorf("its format is %s, and SQL reads Delta, Parquet, CSV and Hive text; %s", kind, rewriteAdvice)
 	}
 }
 
@@ -124,8 +129,7 @@ func (s *Source) checkColumns() error {
 // checkType refuses what DuckDB cannot hold as Spark does.
 func checkType(t schema.Type) error {
 	switch {
-	case t.Kind == schema.Variant, t.Kind == schema.Interval && t.Units == "",
-		t.Kind == schema.Struct && len(t.Fields) == 0:
+	case t.Kind == schema.Interval && t.Units == "", t.Kind == schema.Struct && len(t.Fields) == 0:
 		return fmt.Errorf("the type %s is not supported; store it as a string", t)
 	case t.Kind == schema.Map:
 		return errors.Join(checkType(*t.Key), checkType(*t.Elem))
@@ -146,10 +150,13 @@ func checkType(t schema.Type) error {
 	return nil
 }
 
-// Keys returns the columns that are partition keys.
+// Keys returns the columns that are partition keys of the entry. Those of a Delta table do not count.
 func (s *Source) Keys() []schema.Field { return s.Columns[len(s.dataColumns()):] }
 
 func (s *Source) dataColumns() []schema.Field {
+	if s.snapshot != nil {
+		return s.Columns
+	}
 	return s.Columns[:max(0, len(s.Columns)-len(s.table.PartitionKeys))]
 }
 

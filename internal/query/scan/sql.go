@@ -25,7 +25,7 @@ var scalarNames = map[schema.Kind]string{
 	schema.Float: "FLOAT", schema.Double: "DOUBLE",
 	schema.String: "VARCHAR", schema.Char: "VARCHAR", schema.Varchar: "VARCHAR", schema.Binary: "BLOB",
 	schema.Date: "DATE", schema.Time: "TIME", schema.Timestamp: "TIMESTAMPTZ", schema.TimestampNTZ: "TIMESTAMP",
-	schema.Interval: "INTERVAL", schema.Variant: "VARIANT",
+	schema.Interval: "INTERVAL", schema.Variant: "JSON",
 }
 
 // TypeName spells t as DuckDB does.

@@ -37,6 +37,9 @@ type textFormat struct {
 func (t *textFormat) spec(columns []schema.Field) (textfile.Spec, error) {
 	spec := textfile.Spec{Hive: t.hive, Options: t.options}
 	for _, f := range columns {
+		if f.Type.Contains(func(t schema.Type) bool { return t.Kind == schema.Variant }) {
+			return spec, fmt.Errorf("column %q: the type variant is not supported in text; store it as a string", f.Name)
+		}
 		column := textfile.Column{Name: f.Name, Type: f.Type}
 		text, ok, err := existsDefault(f)
 		if err != nil {

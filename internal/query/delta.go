@@ -1,0 +1,161 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"tarn/internal/catalog"
+	"tarn/internal/delta"
+	"tarn/internal/query/ast"
+	"tarn/internal/query/scan"
+	"tarn/internal/schema"
+	"tarn/internal/storage"
+)
+
+// tableVersion names a snapshot that a statement has read, and that all its references share.
+type tableVersion struct {
+	location storage.Location
+	version  int64 // or delta.Newest
+}
+
+type headReader func(context.Context, *catalog.Table) (*delta.Head, error)
+
+func (s *session) deltaHead(ctx context.Context, t *catalog.Table) (*delta.Head, error) {
+	return s.catalog.DeltaHead(ctx, s.who, t)
+}
+
+func (r *relation) isDelta() bool { return r.table != nil && r.table.Format() == catalog.Delta }
+
+func errNoVersions(name string) error {
+	return Errorf(FeatureNotSupported, "%s is not a Delta table, so it has no versions and no history", name)
+}
+
+// source says how to read a table. at, unless nil, is the AT clause that chooses a Delta table's version.
+func (b *binder) source(ctx context.Context, r *relation, at ast.Node, shapeOnly bool) (*scan.Source, error) {
+	source, err := scan.Describe(r.table)
+	if err != nil || !r.isDelta() {
+		return source, err
+	}
+	version := delta.Newest
+	if at != nil {
+		if version, err = b.versionAt(ctx, r.table, at); err != nil {
+			return nil, err
+		}
+	}
+	snapshot, err := b.snapshot(ctx, r.table, version, shapeOnly)
+	if err != nil {
+		return nil, err
+	}
+	return scan.DescribeDelta(r.table, snapshot)
+}
+
+// snapshot reads a version of t once for the whole statement. With shapeOnly it may lack the files.
+func (b *binder) snapshot(
+	ctx context.Context, t *catalog.Table, version int64, shapeOnly bool,
+) (*delta.Snapshot, error) {
+	s := b.session
+	location, err := t.Location()
+	key := tableVersion{location, version}
+	switch {
+	case err != nil || b.snapshots[key] != nil:
+		return b.snapshots[key], err
+	case shapeOnly && version == delta.Newest:
+		head, err := b.readHead(ctx, t)
+		if err != nil {
+			return nil, s.unlessMoved(ctx, t, err)
+		}
+		return &delta.Snapshot{Head: *head}, nil
+	}
+	if b.snapshots[key], err = s.catalog.DeltaSnapshot(ctx, s.who, t, version); err != nil {
+		return nil, s.unlessMoved(ctx, t, err)
+	}
+	return b.snapshots[key], nil
+}
+
+// unlessMoved returns the failure to read t's log, unless a rename or a drop may have caused it.
+func (s *session) unlessMoved(ctx context.Context, t *catalog.Table, failure error) error {
+	if t.ID == "" || !errors.Is(failure, delta.ErrNoTable) && !errors.Is(failure, delta.ErrDamaged) {
+		return failure
+	}
+	if unchanged, err := s.catalog.Unchanged(ctx, t); err == nil && !unchanged {
+		return errMoved(t)
+	}
+	return failure
+}
+
+// versionAt returns the version of t that AT (VERSION => n) or AT (TIMESTAMP => t) asks for.
+func (b *binder) versionAt(ctx context.Context, t *catalog.Table, at ast.Node) (int64, error) {
+	s := b.session
+	if at.Text("unit") == "VERSION" {
+		value, err := b.evaluate(ctx, at.Child("expr"))
+		version, ok := value.(int64)
+		if err == nil && (!ok || version < 0) {
+			err = Errorf(InvalidParameterValue, "the version of %s must be a whole number, 0 or more", t.Name)
+		}
+		return version, err
+	}
+	expr, err := s.cast(ctx, at.Child("expr"), schema.Of(schema.Timestamp))
+	if err != nil {
+		return 0, err
+	}
+	value, err := b.evaluate(ctx, expr)
+	if err != nil {
+		return 0, err
+	}
+	instant, ok := value.(time.Time)
+	if !ok {
+		return 0, Errorf(InvalidParameterValue, "the time at which to read %s cannot be NULL or infinite", t.Name)
+	}
+	fsys, newest, err := b.newestHead(ctx, t)
+	if err != nil {
+		return 0, err
+	}
+	return delta.VersionAt(ctx, fsys, newest, instant)
+}
+
+// newestHead returns the version that the statement sees of t, and the storage in which its log is.
+func (b *binder) newestHead(ctx context.Context, t *catalog.Table) (storage.FS, *delta.Head, error) {
+	snapshot, err := b.snapshot(ctx, t, delta.Newest, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	fsys, err := b.session.storage.For(ctx, b.session.who)
+	return fsys, &snapshot.Head, err
+}
+
+// evaluate returns the value of a constant expression, as the statement itself would see it.
+func (b *binder) evaluate(ctx context.Context, expr ast.Node) (any, error) {
+	s := b.session
+	varies := func(n ast.Node) bool { return n.Class() == "PARAMETER" || n.Class() == "SUBQUERY" }
+	if len(expr.Find(varies)) > 0 {
+		return nil, Errorf(FeatureNotSupported, "AT takes a constant expression, with no parameter or subquery")
+	}
+	tree, err := s.parse(ctx, "SELECT NULL")
+	if err != nil {
+		return nil, err
+	}
+	tree["select_list"] = ast.List(expr)
+	alone := s.newBinder(emptyListing{})
+	alone.macros.now = b.macros.now
+	for n := range tree.All() {
+		alone.macros.notice(n)
+	}
+	sql, err := alone.render(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := s.engine.Run(ctx, s.who, alone.job(sql, nil))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	row, err := rows.Next()
+	if errors.Is(err, io.EOF) { // unnest of an empty list
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return row[0], nil
+}

@@ -1,0 +1,94 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"tarn/internal/catalog"
+	"tarn/internal/delta"
+	"tarn/internal/query/pgcatalog"
+	"tarn/internal/query/scan"
+)
+
+// A listing waits this long for one Delta log, and for all of them. Then it shows the entries' own columns.
+const (
+	oneLogWait  = 2 * time.Second
+	allLogsWait = 10 * time.Second
+	logsAtOnce  = 32
+)
+
+var errSlowLog = errors.New("its Delta log could not be read in time")
+
+type listedTable struct {
+	schema string
+	entry  *catalog.Table
+}
+
+func (l listing) describeTables(ctx context.Context, tables []listedTable) []pgcatalog.Description {
+	ctx, cancel := context.WithTimeout(ctx, allLogsWait)
+	defer cancel()
+	descriptions := make([]pgcatalog.Description, len(tables))
+	var group errgroup.Group
+	group.SetLimit(logsAtOnce)
+	for i, t := range tables {
+		group.Go(func() error {
+			descriptions[i] = l.describeTable(ctx, t.schema, t.entry)
+			return nil
+		})
+	}
+	_ = group.Wait() // a failure is part of its table's description
+	return descriptions
+}
+
+func (l listing) describeTable(ctx context.Context, schemaName string, t *catalog.Table) pgcatalog.Description {
+	d := pgcatalog.Description{
+		Table:   pgcatalog.Table{Schema: schemaName, Name: t.Name.Name, View: t.IsView()},
+		Comment: t.Parameters["comment"], Definition: t.ViewOriginalText,
+	}
+	source, err := scan.Describe(t)
+	if err == nil && t.Format() == catalog.Delta {
+		var head *delta.Head
+		if head, err = l.promptHead(ctx, t); err == nil {
+			d.Comment = cmp.Or(head.Description, d.Comment)
+			source, err = scan.DescribeDelta(t, &delta.Snapshot{Head: *head})
+		}
+	}
+	if err == nil {
+		d.Columns = source.Columns
+		return d
+	}
+	d.Unavailable = err.Error()
+	if unserved, ok := errors.AsType[*scan.UnservedError](err); ok {
+		d.Unavailable = unserved.Reason
+	}
+	d.Columns, _ = t.Schema() // if it cannot be read, the table is listed without columns
+	return d
+}
+
+// promptHead reads t's log, or gives up. A read of a hung mount cannot be cancelled, so it is left behind.
+func (s *session) promptHead(ctx context.Context, t *catalog.Table) (*delta.Head, error) {
+	ctx, cancel := context.WithTimeout(ctx, oneLogWait)
+	defer cancel()
+	if ctx.Err() != nil {
+		return nil, errSlowLog
+	}
+	var head *delta.Head
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		head, err = s.deltaHead(ctx, t)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if !errors.Is(err, context.DeadlineExceeded) {
+			return head, err
+		}
+	case <-ctx.Done():
+	}
+	return nil, errSlowLog
+}

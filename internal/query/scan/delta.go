@@ -1,0 +1,99 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"tarn/internal/catalog"
+	"tarn/internal/delta"
+	"tarn/internal/storage"
+)
+
+// DescribeDelta is Describe for a Delta table, whose columns and files are those of a snapshot.
+func DescribeDelta(t *catalog.Table, snapshot *delta.Snapshot) (*Source, error) {
+	s := &Source{
+		Columns: snapshot.Columns, table: t, root: snapshot.Location, snapshot: snapshot,
+		format: &parquetFormat{dates: gregorian, int96: gregorian, log: snapshot.Definition},
+	}
+	if len(s.Columns) == 0 {
+		return nil, s.unserved(errors.New("its log lists no columns yet; write to it in Spark"))
+	}
+	if err := s.checkColumns(); err != nil {
+		return nil, s.unserved(err)
+	}
+	return s, nil
+}
+
+// deltaFiles returns the snapshot's files that may hold a wanted row. It lists no directory.
+func (s *Source) deltaFiles(ctx context.Context, fsys storage.FS) ([]dataFile, error) {
+	if s.snapshot == nil {
+		return nil, s.unserved(errors.New("its Delta log has not been read"))
+	}
+	var wanted []delta.File
+	mayMatch := newSkipper(s.snapshot.Definition, s.condition)
+	for _, f := range slices.Backward(s.snapshot.Files) { // oldest first, as rows were written
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if mayMatch(f) {
+			wanted = append(wanted, f)
+		}
+	}
+	files := make([]dataFile, len(wanted))
+	parts := map[string]*part{}
+	for i, f := range wanted {
+		var err error
+		if files[i].part, err = s.deltaPart(f, parts); err != nil {
+			return nil, err
+		}
+	}
+	return files, forEach(ctx, len(files), func(ctx context.Context, i int) error {
+		err := s.reachDeltaFile(ctx, fsys, wanted[i], &files[i])
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("version %d of %s needs a file that VACUUM or someone else has removed: %w",
+				s.snapshot.Version, s.table.Name, err)
+		}
+		return err
+	})
+}
+
+// deltaPart returns f's partition, which it finds in known or adds to it.
+func (s *Source) deltaPart(f delta.File, known map[string]*part) (*part, error) {
+	var key strings.Builder
+	for _, column := range s.snapshot.PartitionColumns {
+		value, _ := s.snapshot.PartitionValue(f, column)
+		fmt.Fprintf(&key, "%q", value)
+	}
+	if p, ok := known[key.String()]; ok {
+		return p, nil
+	}
+	p := &part{format: s.format, constants: map[int]string{}}
+	for _, column := range s.snapshot.PartitionColumns {
+		c := s.Columns[column]
+		p.constants[column] = null(c.Type)
+		if value, ok := s.snapshot.PartitionValue(f, column); ok {
+			var err error
+			if p.constants[column], err = literal(c.Type, value); err != nil {
+				return nil, &FileError{f.Location, fmt.Errorf("its value in the log for the column %q: %w", c.Name, err)}
+			}
+		}
+	}
+	known[key.String()] = p
+	return p, nil
+}
+
+// reachDeltaFile has storage check that f is there for this reader, and reads its deletion vector.
+func (s *Source) reachDeltaFile(ctx context.Context, fsys storage.FS, f delta.File, into *dataFile) (err error) {
+	if into.Object, err = fsys.Stat(ctx, f.Location); err != nil || f.DeletionVector == nil {
+		return err
+	}
+	rows, err := delta.DeletedRows(ctx, fsys, s.root, f)
+	if err == nil {
+		into.deleted, err = rows.ToBytes()
+	}
+	return err
+}

@@ -1,0 +1,66 @@
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"tarn/internal/delta"
+	"tarn/internal/storage"
+)
+
+// tableLogs are the directories that mark a transactional table, with what to do about one.
+var tableLogs = []struct{ dir, format, advice string }{
+	{delta.LogDir, "Delta", "register that folder itself, in the format delta"},
+	{".hoodie", "Hudi", rewriteAdvice},
+}
+
+// RefuseTableLogs fails if one of the directories is, or lies in, a Delta or
+// Hudi table. Reading such files as they are would bring deleted rows back.
+func RefuseTableLogs(ctx context.Context, fsys storage.FS, dirs ...storage.Location) error {
+	seen := map[storage.Location]bool{}
+	var all []storage.Location
+	for _, dir := range dirs {
+		for ; !seen[dir]; dir = dir.Parent() {
+			seen[dir], all = true, append(all, dir)
+		}
+	}
+	return forEach(ctx, len(all), func(ctx context.Context, i int) error {
+		for _, log := range tableLogs {
+			// A reader may be let into a table and not into what is above it.
+			if found, err := isDir(ctx, fsys, all[i].Join(log.dir)); err != nil && !errors.Is(err, fs.ErrPermission) {
+				return err
+			} else if found {
+				return &logError{fmt.Sprintf("%s holds %s, so it is a %s table, whose data files alone do not give "+
+					"its rows; %s", all[i], log.dir, log.format, log.advice)}
+			}
+		}
+		return nil
+	})
+}
+
+type logError struct{ text string }
+
+func (e *logError) Error() string { return e.text }
+
+// refuseTableLogs catches an entry that calls a transactional table, or a part of one, plain files.
+func (s *Source) refuseTableLogs(ctx context.Context, fsys storage.FS, dirs ...storage.Location) error {
+	err := RefuseTableLogs(ctx, fsys, dirs...)
+	if _, found := errors.AsType[*logError](err); found {
+		return s.unserved(err)
+	}
+	return err
+}
+
+// isDir reports whether dir is a directory. Its parent may be a table that is a single file.
+func isDir(ctx context.Context, fsys storage.FS, dir storage.Location) (bool, error) {
+	o, err := fsys.Stat(ctx, dir)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return o.IsDir, nil
+	}
+	if parent, parentErr := fsys.Stat(ctx, dir.Parent()); parentErr == nil && !parent.IsDir {
+		return false, nil
+	}
+	return false, err
+}

@@ -1,0 +1,73 @@
+package scan
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"tarn/internal/schema"
+)
+
+var errNoVariant = errors.New("the file does not store it as a variant; rewrite it, or correct the table")
+
+// convertVariant returns a stored variant as JSON. DuckDB decodes one that the
+// file marks as such. Spark before 4.1 leaves it a plain struct, shredded or not.
+func (c converter) convertVariant(expr string, n node) (string, error) {
+	if n.kind == schema.Variant {
+		return cast(expr, schema.Of(schema.Variant)), nil
+	}
+	if metadata, ok := n.child("metadata"); !ok || metadata.kind != schema.Binary {
+		return "", errNoVariant
+	}
+	text, err := c.unshred(expr, n, member(expr, "metadata"))
+	return fmt.Sprintf("CASE WHEN %s IS NOT NULL THEN CAST(coalesce(%s, 'null') AS JSON) END", expr, text), err
+}
+
+func variantText(expr string) string { return "CAST(CAST(" + expr + " AS JSON) AS VARCHAR)" }
+
+// unshred returns the JSON text of a group that has an encoded value, a typed_value or both. It is NULL if both are.
+func (c converter) unshred(expr string, n node, metadata string) (string, error) {
+	encoded := "CAST(NULL AS VARCHAR)"
+	value, hasValue := n.child("value")
+	if hasValue {
+		encoded = variantText(fmt.Sprintf("variant_bytes_to_variant(%s || %s)", metadata, member(expr, "value")))
+	}
+	typed, shredded := n.child("typed_value")
+	switch {
+	case hasValue && value.kind != schema.Binary, !hasValue && !shredded:
+		return "", errNoVariant
+	case !shredded:
+		return encoded, nil
+	}
+	expr = member(expr, "typed_value")
+	text, err := c.typedText(expr, typed, metadata, encoded)
+	return fmt.Sprintf("CASE WHEN %s IS NULL THEN %s ELSE %s END", expr, encoded, text), err
+}
+
+// typedText returns the JSON text of a typed_value. For an object, rest holds the members that were not shredded.
+func (c converter) typedText(expr string, n node, metadata, rest string) (string, error) {
+	switch n.kind {
+	case schema.Array:
+		c.depth++
+		item := fmt.Sprintf("x%d", c.depth)
+		elem, err := c.unshred(item, n.children[0], metadata)
+		return fmt.Sprintf("'[' || array_to_string(list_transform(%s, lambda %s: coalesce(%s, 'null')), ',') || ']'",
+			expr, item, elem), err
+	case schema.Struct:
+		var members []string
+		for _, field := range n.children {
+			text, err := c.unshred(member(expr, field.name), field, metadata)
+			if err != nil {
+				return "", err
+			}
+			key, _ := json.Marshal(field.name) // a string always encodes
+			members = append(members, QuoteString(string(key)+":")+" || "+text)
+		}
+		return fmt.Sprintf("'{' || concat_ws(',', %s, nullif((%s)[2:-2], '')) || '}'", strings.Join(members, ", "), rest), nil
+	case schema.Map:
+		return "", errNoVariant
+	default:
+		return variantText("CAST(" + expr + " AS VARIANT)"), nil
+	}
+}
