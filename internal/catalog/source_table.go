@@ -53,20 +53,37 @@ func NewSourceTable(
 		t.Parameters[partitionProviderKey] = "catalog"
 	}
 	t.Parameters[sparkSchemaKey] = schema.FormatJSON(slices.Concat(data, keys))
-	t.Storage.Columns, t.PartitionKeys = HiveColumns(data), HiveColumns(keys)
+	t.PartitionKeys = HiveColumns(keys)
+	t.Storage.Columns = HiveColumns(data, t.PartitionKeys...)
 	return t
 }
 
 // UntrackPartitions makes a data source table one that discovers its partitions.
 func (t *Table) UntrackPartitions() { delete(t.Parameters, partitionProviderKey) }
 
-// HiveColumns returns the column list that stands for fields in an entry.
-func HiveColumns(fields []schema.Field) []Column {
+// HiveColumns returns the column list that stands for fields in an entry that has these partition keys.
+func HiveColumns(fields []schema.Field, keys ...Column) []Column {
+	taken := takenNames{}
+	for _, key := range keys {
+		taken.claim(key.Name)
+	}
 	var columns []Column
 	for _, f := range fields {
-		columns = append(columns, Column{Name: strings.ToLower(f.Name), Type: HiveType(f.Type), Comment: f.Comment})
+		name := taken.claim(strings.ToLower(f.Name))
+		columns = append(columns, Column{Name: name, Type: HiveType(f.Type), Comment: f.Comment})
 	}
 	return columns
+}
+
+// takenNames keeps names apart. Hive ignores their case, and fails on one that is empty or repeated.
+type takenNames map[string]bool
+
+func (taken takenNames) claim(name string) string {
+	for name == "" || taken[strings.ToLower(name)] {
+		name += "_"
+	}
+	taken[strings.ToLower(name)] = true
+	return name
 }
 
 // The longest char and varchar that Hive has.
@@ -104,7 +121,7 @@ func hiveStruct(fields []schema.Field) string {
 	if len(fields) == 0 {
 		return "string"
 	}
-	taken := map[string]bool{}
+	taken := takenNames{}
 	members := make([]string, len(fields))
 	for i, f := range fields {
 		name := strings.Map(func(r rune) rune {
@@ -113,11 +130,7 @@ func hiveStruct(fields []schema.Field) string {
 			}
 			return '_'
 		}, f.Name)
-		for name == "" || taken[strings.ToLower(name)] {
-			name += "_"
-		}
-		taken[strings.ToLower(name)] = true
-		members[i] = name + ":" + HiveType(f.Type)
+		members[i] = taken.claim(name) + ":" + HiveType(f.Type)
 	}
 	return "struct<" + strings.Join(members, ",") + ">"
 }

@@ -187,7 +187,7 @@ func (t *Table) Schema() ([]schema.Field, error) {
 		return nil, err
 	}
 	for _, key := range keys {
-		if i := schema.Index(fields, key.Name); i >= 0 {
+		if i := schema.LastIndex(fields, key.Name); i >= 0 {
 			key = fields[i]
 			fields = append(fields[:i], fields[i+1:]...)
 		}

@@ -5,6 +5,7 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -156,6 +157,16 @@ func (f Field) MetadataString(key string) (string, bool) {
 // Index returns the position of the field of that name, in any letter case, or -1.
 func Index(fields []Field, name string) int {
 	for i, f := range fields {
+		if strings.EqualFold(f.Name, name) {
+			return i
+		}
+	}
+	return -1
+}
+
+// LastIndex is Index from the end. Where two names differ only in case, a partition key is the later one.
+func LastIndex(fields []Field, name string) int {
+	for i, f := range slices.Backward(fields) {
 		if strings.EqualFold(f.Name, name) {
 			return i
 		}

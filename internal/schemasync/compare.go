@@ -64,7 +64,7 @@ type Difference struct {
 	Entry, Truth string
 }
 
-// Approximation is a column that the list gives the nearest type that Hive clients parse.
+// Approximation is a column that the list gives the nearest type, or name, that Hive clients take.
 type Approximation struct{ Column, Entry, Truth string }
 
 // listsItsColumns holds the formats whose true columns Spark keeps in the entry's parameters.
@@ -79,13 +79,20 @@ func hasOtherTruth(t *catalog.Table) bool {
 // compare sets an entry's column list beside the table's true columns.
 func compare(t *catalog.Table, truth []schema.Field) Report {
 	// A partition key cannot change in Hive, and cannot be in the column list as well.
-	truth = slices.DeleteFunc(slices.Clone(truth), func(f schema.Field) bool {
-		return position(t.PartitionKeys, f.Name) >= 0
-	})
-	r := Report{Table: t.Name, Format: t.Format(), columns: catalog.HiveColumns(truth)}
+	truth = slices.Clone(truth)
+	for _, key := range t.PartitionKeys {
+		if i := schema.LastIndex(truth, key.Name); i >= 0 {
+			truth = slices.Delete(truth, i, i+1)
+		}
+	}
+	r := Report{Table: t.Name, Format: t.Format(), columns: catalog.HiveColumns(truth, t.PartitionKeys...)}
 	for i, f := range truth {
-		if listed, err := schema.ParseType(r.columns[i].Type); err != nil || listed.String() != f.Type.String() {
-			r.Approximations = append(r.Approximations, Approximation{f.Name, r.columns[i].Type, f.Type.String()})
+		listed := r.columns[i]
+		if listed.Name != strings.ToLower(f.Name) {
+			entry, truth := listed.Name+" "+listed.Type, schema.QuoteName(f.Name)+" "+f.Type.String()
+			r.Approximations = append(r.Approximations, Approximation{f.Name, entry, truth})
+		} else if parsed, err := schema.ParseType(listed.Type); err != nil || parsed.String() != f.Type.String() {
+			r.Approximations = append(r.Approximations, Approximation{f.Name, listed.Type, f.Type.String()})
 		}
 	}
 	stored := t.Storage.Columns
@@ -116,10 +123,6 @@ func respelled(columns []catalog.Column) []catalog.Column {
 		}
 	}
 	return columns
-}
-
-func position(columns []catalog.Column, name string) int {
-	return slices.IndexFunc(columns, func(c catalog.Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 func differences(stored, wanted []catalog.Column) []Difference {

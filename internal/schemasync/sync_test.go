@@ -317,6 +317,18 @@ func TestOtherFormats(t *testing.T) {
 	})
 }
 
+func TestNamesThatHiveCannotTellApart(t *testing.T) {
+	inWorld(t, func(w *world) {
+		columns := w.fields("a int, A int, `` int, p int, P int")
+		entry := catalog.NewSourceTable(name("t"), "json", w.Catalog.Warehouse().Join("t"), columns, nil, nil)
+		entry.Storage.Columns, entry.PartitionKeys = placeholder, []catalog.Column{{Name: "p", Type: "int"}}
+		_, err := w.Catalog.CreateTable(w.Context(), auth.Owner, entry)
+		w.must(err)
+		w.equal(3, len(w.Reconcile(w.Context(), entry.Name, schemasync.Repair).Approximations))
+		w.lists("t", "a int, a_ int, _ int, p_ int")
+	})
+}
+
 func TestASurveyReportsEachState(t *testing.T) {
 	inWorld(t, func(w *world) {
 		survey := func(mode schemasync.Mode) map[string]schemasync.Report {
