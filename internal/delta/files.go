@@ -73,12 +73,16 @@ type liveSet struct {
 	pathsOnly bool
 	// removed holds files by path and deletion vector, which together are their identity.
 	removed map[digest]struct{}
-	// live holds a digest of the deletion vector for each live path.
-	live map[digest]uint64
+	// live holds paths, and vectors the deletion vectors of those that have one.
+	live    map[digest]struct{}
+	vectors map[digest]string
 }
 
 func newLiveSet(table storage.Location, found func(File)) *liveSet {
-	return &liveSet{table: table, found: found, removed: map[digest]struct{}{}, live: map[digest]uint64{}}
+	return &liveSet{
+		table: table, found: found,
+		removed: map[digest]struct{}{}, live: map[digest]struct{}{}, vectors: map[digest]string{},
+	}
 }
 
 // apply takes an action from the log file source. A nil liveSet ignores it.
@@ -108,11 +112,13 @@ func (s *liveSet) add(f File) error {
 			return nil
 		}
 	}
-	pathDigest, vectorDigest := digestOf(path), digestOf(vector)[0]
-	if newer, again := s.live[pathDigest]; !again {
-		s.live[pathDigest] = vectorDigest
+	key := digestOf(path)
+	if _, again := s.live[key]; !again {
+		if s.live[key] = struct{}{}; vector != "" {
+			s.vectors[key] = vector
+		}
 		s.found(f)
-	} else if newer != vectorDigest {
+	} else if s.vectors[key] != vector {
 		return damaged(s.table, "%s is live twice, with different deletion vectors", f.Location)
 	}
 	return nil

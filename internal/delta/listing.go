@@ -37,13 +37,13 @@ var (
 
 // change is a commit, or the compaction of several.
 type change struct {
-	storage.Object
+	*storage.Object
 	first, last int64
 }
 
 // listing is the files of a log from some version on.
 type listing struct {
-	commits     map[int64]storage.Object
+	commits     map[int64]*storage.Object
 	compactions map[int64][]change // by first version
 	// checkpoints holds the parts of one complete checkpoint for each version that has any.
 	checkpoints map[int64][]storage.Object
@@ -64,11 +64,12 @@ type multiPart struct{ version, parts int64 }
 
 func newListing(objects []storage.Object) *listing {
 	ls := &listing{
-		commits: map[int64]storage.Object{}, compactions: map[int64][]change{},
+		commits: map[int64]*storage.Object{}, compactions: map[int64][]change{},
 		checkpoints: map[int64][]storage.Object{}, newest: -1,
 	}
 	parts := map[multiPart][]storage.Object{}
-	for _, o := range objects {
+	for i := range objects {
+		o := &objects[i]
 		name := o.Location.Base()
 		number, err := strconv.ParseUint(name[:min(len(name), versionDigits)], 10, 62)
 		if err != nil || len(name) <= versionDigits || o.IsDir {
@@ -85,7 +86,7 @@ func newListing(objects []storage.Object) *listing {
 }
 
 // addShortcut notes a checkpoint or a compaction.
-func (ls *listing) addShortcut(o storage.Object, version int64, suffix string, parts map[multiPart][]storage.Object) {
+func (ls *listing) addShortcut(o *storage.Object, version int64, suffix string, parts map[multiPart][]storage.Object) {
 	if m := compactionSuffix.FindStringSubmatch(suffix); m != nil {
 		if last, err := strconv.ParseInt(m[1], 10, 63); err == nil && last >= version {
 			ls.compactions[version] = append(ls.compactions[version], change{o, version, last})
@@ -95,12 +96,12 @@ func (ls *listing) addShortcut(o storage.Object, version int64, suffix string, p
 		part, _ := strconv.ParseInt(m[1], 10, 64) // ten digits fit
 		total, _ := strconv.ParseInt(m[2], 10, 64)
 		if key := (multiPart{version, total}); 1 <= part && part <= total {
-			if parts[key] = append(parts[key], o); int64(len(parts[key])) == total {
+			if parts[key] = append(parts[key], *o); int64(len(parts[key])) == total {
 				ls.checkpoints[version], ls.newest = parts[key], max(ls.newest, version)
 			}
 		}
 	} else if checkpointSuffix.MatchString(suffix) {
-		ls.checkpoints[version], ls.newest = []storage.Object{o}, max(ls.newest, version)
+		ls.checkpoints[version], ls.newest = []storage.Object{*o}, max(ls.newest, version)
 	}
 }
 

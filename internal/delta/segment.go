@@ -16,7 +16,7 @@ type segment struct {
 	checkpoint []storage.Object
 	changes    []change // oldest first
 	// commit is the version's own commit file, if that is still there.
-	commit storage.Object
+	commit *storage.Object
 }
 
 // isEmpty reports whether s is just its base.
@@ -24,10 +24,10 @@ func (s *segment) isEmpty() bool { return s.base != nil && len(s.changes) == 0 }
 
 func (s *segment) anchor() storage.Object {
 	switch {
-	case !s.commit.Location.IsZero():
-		return s.commit
+	case s.commit != nil:
+		return *s.commit
 	case len(s.changes) > 0:
-		return s.changes[len(s.changes)-1].Object
+		return *s.changes[len(s.changes)-1].Object
 	default:
 		return s.checkpoint[0]
 	}
