@@ -66,7 +66,9 @@ func TestDeletedRowsRaiseNoError(t *testing.T) {
 	log := l.newDelta(t, "t").Create("id bigint, item string")
 	log.Commit(addRows(t, log, "a.parquet", withDeletions(t, log, "a", roaring.BitmapOf(0)), order{1, "x"}, order{2, "5"}))
 	s := l.Session(t, "sales")
-	for _, where := range []string{"item::int = 5", "item::int + id = 7", "item::int > 1 AND id < 9", "item::int IN (FROM range(9))"} {
+	for _, where := range []string{
+		"item::int = 5", "item::int + id = 7", "item::int > 1 AND id < 9", "item::int IN (FROM range(9))",
+	} {
 		expect(t, s, "SELECT id FROM t WHERE "+where, "2")
 	}
 }
@@ -180,7 +182,8 @@ func TestDeltaFilesAreSkipped(t *testing.T) {
 func randomTest(r *rand.Rand, depth int) string {
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	if depth > 0 && r.IntN(2) == 0 {
-		return fmt.Sprintf("%s(%s %s %s)", pick("", "NOT "), randomTest(r, depth-1), pick("AND", "OR"), randomTest(r, depth-1))
+		a, b := randomTest(r, depth-1), randomTest(r, depth-1)
+		return fmt.Sprintf("%s(%s %s %s)", pick("", "NOT "), a, pick("AND", "OR"), b)
 	}
 	column := pick("id", "p", "n", "s", "s", `"at"`, "d", "f", "added")
 	test := pick("= #", "= #", "<> #", "< #", "<= #", "> #", ">= #", "IN (#, #)", "NOT IN (#, #)", "BETWEEN # AND #",

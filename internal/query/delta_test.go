@@ -36,7 +36,9 @@ func (l lake) newDelta(t testing.TB, name string) *deltatest.Table {
 }
 
 // addRows writes a data file, and returns the action that adds it.
-func addRows[T any](t testing.TB, log *deltatest.Table, name string, more deltatest.Action, rows ...T) deltatest.Action {
+func addRows[T any](
+	t testing.TB, log *deltatest.Table, name string, more deltatest.Action, rows ...T,
+) deltatest.Action {
 	location := log.Location.Join(name)
 	must(t, os.MkdirAll(location.Parent().Path(), 0o755))
 	must(t, parquet.WriteFile(location.Path(), rows))
@@ -88,7 +90,8 @@ func TestDeltaVersionsAndHistory(t *testing.T) {
 		{"WITH stock AS (SELECT 1) FROM stock AT (VERSION => 1)", "0A000: stock is not a Delta table..."},
 
 		{"DESCRIBE HISTORY sales.stock LIMIT 2",
-			`2,2024-01-03 00:00:00+00,NULL,NULL,NULL,NULL,NULL|1,2024-01-02 00:00:00+00,o'neil,WRITE,{"mode":"Append"},NULL,NULL`},
+			`2,2024-01-03 00:00:00+00,NULL,NULL,NULL,NULL,NULL|` +
+				`1,2024-01-02 00:00:00+00,o'neil,WRITE,{"mode":"Append"},NULL,NULL`},
 		{"SELECT h.version FROM delta_history('dbo.stock') h WHERE operationParameters->>'mode' = 'Append'", "1"},
 		{"SELECT max(v) FROM delta_history('stock') h(v)", "2"},
 		{"DESCRIBE HISTORY orders", "0A000: ...not a Delta table..."},

@@ -14,6 +14,9 @@ import (
 	"tarn/internal/storage"
 )
 
+// maxDeletionBytes bounds the deletion vectors of a statement, which reach the engine in one message.
+const maxDeletionBytes = 128 << 20
+
 // jobOverFiles chooses the files of each table that a bound query reads.
 func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 	conditions, err := b.conditions(ctx, query)
@@ -36,6 +39,10 @@ func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 		for _, file := range plan.Files {
 			files = append(files, file.Location)
 		}
+	}
+	if deletions.Bytes() > maxDeletionBytes {
+		return Job{}, Errorf(ProgramLimitExceeded, "the statement's deletion vectors exceed %d MiB", maxDeletionBytes>>20).
+			WithHint("Select fewer files, or run REORG TABLE ... APPLY (PURGE) in Spark.")
 	}
 	job := b.job(query, func(i int) string { return selects[i] })
 	job.Files, job.Deletions = files, deletions

@@ -13,6 +13,14 @@ const IsLiveFunction = "tarn_is_live"
 // Roaring bitmap. No two plans of one process share an id.
 type Deletions map[int64][]byte
 
+// Bytes returns the size of all the bitmaps.
+func (d Deletions) Bytes() (total int) {
+	for _, bitmap := range d {
+		total += len(bitmap)
+	}
+	return total
+}
+
 var lastDeletionsID atomic.Int64
 
 // filter records the deleted rows of the files of one scan, and returns the WHERE clause that leaves them out.

@@ -180,6 +180,9 @@ func (s *Source) partitionFormat(d catalog.Descriptor) (format, error) {
 		d.Format() == own.Format() && maps.Equal(d.SerDe.Parameters, own.SerDe.Parameters) {
 		return s.format, nil
 	}
+	if d.Format() == catalog.Delta {
+		return nil, errors.New("it is a Delta table, which cannot be a partition; register it by itself")
+	}
 	if err := checkFormat(d.Format()); err != nil {
 		return nil, err
 	}
