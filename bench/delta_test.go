@@ -68,24 +68,26 @@ func checkpointed(b *testing.B, table *deltatest.Table) *deltatest.Table {
 
 func measureLog(b *testing.B, table *deltatest.Table, kind string) []figure {
 	const rounds = 3
-	dir, binary := table.Location.Path(), e2e.Binary(b)
-	var schemaMs, inspectMs, peerMs []float64
+	dir := table.Location.Path()
+	inspect := []string{e2e.Binary(b), "inspect", dir, "--json"}
+	inspectSchema := append(slices.Clone(inspect), "--schema")
+	var readerMs, schemaMs, filesMs, peerMs []float64
 	for range rounds { // in turn, so that all meet the same noise
-		schemaMs = append(schemaMs, milliseconds(func() { readSchema(b, table.Location) }))
-		inspectMs = append(inspectMs, milliseconds(func() {
-			checkInspection(b, e2e.Run(b, e2e.Command(binary, "inspect", dir, "--json")).OK(b))
-		}))
+		readerMs = append(readerMs, milliseconds(func() { readSchema(b, table.Location) }))
+		schemaMs = append(schemaMs, milliseconds(func() { runInspect(b, inspectSchema, 0) }))
+		filesMs = append(filesMs, milliseconds(func() { runInspect(b, inspect, *deltaSize*filesPerCommit) }))
 		ms, columns := runDeltaRS(b, "schema", dir)
 		wantDeltaColumns(b, "delta-rs", columns)
 		peerMs = append(peerMs, ms)
 	}
+	const started, whole = deltaRSName + ", already started", deltaRSName + " and its Python"
+	peerMB := peakMB(b, append(deltaRSCommand(b), "schema", dir))
 	return []figure{
-		{"Schema of a long log, " + kind, "ms", median(schemaMs), median(peerMs), deltaRSName + "; both in process"},
-		{"  tarn inspect, which counts files too", "ms", median(inspectMs), median(peerMs), deltaRSName},
-		{
-			"  its peak memory (RSS)", "MB", peakMB(b, binary, "inspect", dir),
-			peakMB(b, append(deltaRSCommand(b), "schema", dir)...), deltaRSName + " and its Python",
-		},
+		{"Schema of a long log, " + kind, "ms", median(readerMs), median(peerMs), deltaRSName + "; both in process"},
+		{"  tarn inspect --schema", "ms", median(schemaMs), median(peerMs), started},
+		{"    peak memory (RSS)", "MB", peakMB(b, inspectSchema), peerMB, whole},
+		{"  tarn inspect, which counts files too", "ms", median(filesMs), median(peerMs), started},
+		{"    peak memory (RSS)", "MB", peakMB(b, inspect), peerMB, whole},
 	}
 }
 
@@ -105,15 +107,20 @@ func readSchema(b *testing.B, location storage.Location) {
 	wantDeltaColumns(b, "Tarn", columns)
 }
 
-func checkInspection(b *testing.B, output string) {
+func runInspect(b *testing.B, command []string, wantFiles int) {
 	var got struct {
 		Version, NumFiles int
 		Columns           []struct{ Name, Type string }
 	}
-	if err := json.Unmarshal([]byte(output), &got); err != nil ||
-		got.Version != *deltaSize || got.NumFiles != *deltaSize*filesPerCommit || len(got.Columns) != len(deltaColumns) {
+	output := e2e.Run(b, e2e.Command(command[0], command[1:]...)).OK(b)
+	if err := json.Unmarshal([]byte(output), &got); err != nil || got.Version != *deltaSize || got.NumFiles != wantFiles {
 		b.Fatalf("tarn inspect printed %s (%v)", output, err)
 	}
+	var columns []string
+	for _, c := range got.Columns {
+		columns = append(columns, c.Name+" "+c.Type)
+	}
+	wantDeltaColumns(b, "tarn inspect", columns)
 }
 
 func wantDeltaColumns(b *testing.B, source string, got []string) {
@@ -134,7 +141,7 @@ func runDeltaRS(b *testing.B, args ...string) (ms float64, answer []string) {
 }
 
 // peakMB runs a command from a small parent, since Linux counts the parent's memory towards a child's peak.
-func peakMB(b *testing.B, command ...string) float64 {
+func peakMB(b *testing.B, command []string) float64 {
 	const parent = `import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)`
