@@ -30,6 +30,9 @@ func TestSparkUsesFileTablesAsBeforeOnceTheyListTheirColumns(t *testing.T) {
 			"odd_parquet", "(seen TIMESTAMP_NTZ, s STRUCT<`a-b`: INT>, span INTERVAL DAY, P INT) USING parquet " +
 				"PARTITIONED BY (P)",
 			at + ", struct(1), INTERVAL 2 DAYS, 7", true, []string{"seen timestamp", "s struct<a_b:int>", "span string"},
+		}, {
+			"cased_json", "(a INT, A INT, `` INT, `a ` INT, p INT, P INT) USING json PARTITIONED BY (P)",
+			"1, 2, 3, 4, 5, 7", true, []string{"a int", "a_ int", "_ int", "a  int", "p_ int"},
 		},
 	}
 	want, rows, described := map[string][]string{}, map[string][]string{}, map[string][]string{}
@@ -37,6 +40,7 @@ func TestSparkUsesFileTablesAsBeforeOnceTheyListTheirColumns(t *testing.T) {
 		want[table.name] = table.columns
 	}
 	lake := newSyncedLake(t, func(l syncedLake) {
+		l.spark.SQL(t, "SET spark.sql.caseSensitive = true")
 		for _, table := range tables {
 			rows[table.name] = l.spark.SQL(t, "CREATE TABLE "+table.name+" "+table.definition,
 				"INSERT INTO "+table.name+" SELECT "+table.row, "SELECT to_json(struct(*)) FROM "+table.name)
