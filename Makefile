@@ -24,7 +24,7 @@ build:
 	go build -o bin/tarn ./cmd/tarn
 
 tools:
-	@scripts/install-tools clients hive
+	@scripts/install-tools stores clients hive
 
 test: tools
 	@go test -json -count=1 -timeout=25m $(PKGS) | go run ./scripts/tally

@@ -92,7 +92,7 @@ func measureLog(b *testing.B, table *deltatest.Table, kind string) []figure {
 }
 
 func readSchema(b *testing.B, location storage.Location) {
-	files, err := storage.NewLocal()
+	files, err := storage.New(nil)
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -16,6 +16,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"tarn/internal/storage/storagetest"
 )
 
 // patience bounds every wait. It is far longer than a loaded machine needs.
@@ -33,6 +35,7 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(scratch)
 	defer stopIdleDrivers()
+	defer storagetest.StopServers()
 	return m.Run()
 }
 
@@ -84,7 +87,7 @@ func Command(name string, args ...string) *exec.Cmd {
 		})
 	})
 	cmd.Env = append(cmd.Env, "AWS_EC2_METADATA_DISABLED=true")
-	cmd.SysProcAttr = dieWithParent()
+	cmd.SysProcAttr = storagetest.DieWithParent()
 	cmd.WaitDelay = 10 * time.Second
 	return cmd
 }

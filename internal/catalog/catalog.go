@@ -88,6 +88,7 @@ type change struct {
 	*Catalog
 	who    auth.Principal
 	files  storage.FS
+	began  time.Time
 	unlock func()
 }
 
@@ -111,7 +112,7 @@ func (c *Catalog) begin(ctx context.Context, who auth.Principal, tables ...Name)
 			return nil, err
 		}
 	}
-	return &change{Catalog: c, who: who, files: files, unlock: unlock}, nil
+	return &change{Catalog: c, who: who, files: files, began: time.Now(), unlock: unlock}, nil
 }
 
 // beginOn is begin for a change to one table that exists.
@@ -150,6 +151,11 @@ func (ch *change) makeDir(ctx context.Context, dir storage.Location, managed boo
 	if dir.IsZero() {
 		return nil
 	}
+	if !managed {
+		var cancel func()
+		ctx, cancel = ch.briefly(ctx)
+		defer cancel()
+	}
 	switch err := ch.files.MakeDir(ctx, dir); {
 	case err == nil, errors.Is(err, storage.ErrUnsupported):
 	case managed:
@@ -158,6 +164,14 @@ func (ch *change) makeDir(ctx context.Context, dir storage.Location, managed boo
 		ch.log.Warn("cannot create an external directory", "error", err)
 	}
 	return nil
+}
+
+// optionalWork is how long a change may wait for storage that it can do without.
+const optionalWork = 10 * time.Second
+
+// briefly returns the context for such work.
+func (ch *change) briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithDeadline(ctx, ch.began.Add(optionalWork))
 }
 
 // parseLocation reads a location from an entry, where empty means none.

@@ -103,7 +103,7 @@ func (ch *change) condemn(ctx context.Context, in *intent, dirs []storage.Locati
 		}
 		objects, err := ch.files.Walk(ctx, h.dir)
 		switch {
-		case errors.Is(err, fs.ErrNotExist):
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, storage.ErrNoBucket):
 			continue
 		case errors.Is(err, fs.ErrPermission):
 			keep(dir, "Tarn cannot list "+err.Error())

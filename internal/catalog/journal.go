@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -31,7 +32,11 @@ type intent struct {
 	// Committed is set where the entry cannot tell: it stays, or its name may be in use again.
 	Committed bool `json:"committed,omitempty"`
 
-	// From is moved to To before the commit.
+	// Abandoned is set once the change is known to have failed, but its copies are still there.
+	Abandoned bool `json:"abandoned,omitempty"`
+
+	// From is moved to To before the commit. On an object store it is copied,
+	// each copy marked with the intent's ID, and its objects are the Removals.
 	From storage.Location `json:"from,omitzero"`
 	To   storage.Location `json:"to,omitzero"`
 	// Witness is one file below From. Found below To, it shows that the move happened.
@@ -88,7 +93,7 @@ func (ch *change) journalled(ctx context.Context, commit func() error, intents .
 	ctx = context.WithoutCancel(ctx)
 	for _, in := range intents {
 		if err == nil && !in.From.IsZero() {
-			err = ch.files.Move(ctx, in.From, in.To)
+			err = ch.move(ctx, in)
 		}
 	}
 	if err == nil {
@@ -120,7 +125,7 @@ func (c *Catalog) record(ctx context.Context, intents []*intent) error {
 }
 
 // errFilesRemain marks a failure that leaves the catalog right, and only files behind.
-var errFilesRemain = errors.New("the change is made, but some of its files are not deleted yet; Tarn will keep trying")
+var errFilesRemain = errors.New("some files are not deleted yet, and Tarn will keep trying")
 
 // settle finishes or undoes an intent's file work, and forgets it. It is safe
 // to repeat. late says that other tables may have come to use the files since.
@@ -133,24 +138,28 @@ func (c *Catalog) settle(ctx context.Context, in *intent, late bool) error {
 	if err != nil {
 		return err
 	}
-	if !committed {
+	outcome := "is made"
+	switch {
+	case committed:
+		err = c.remove(ctx, files, in, late)
+	case in.copies():
+		outcome, err = "has failed", removeCopies(ctx, files, in)
+	default:
 		if err := moveBack(ctx, files, in); err != nil {
 			return fmt.Errorf("cannot undo an interrupted rename of %s: %w", in.Table, err)
 		}
-	} else if err := c.remove(ctx, files, in, late); err != nil {
-		in.Committed = true
-		if err := c.record(ctx, []*intent{in}); err != nil {
-			return err
-		}
-		return fmt.Errorf("%w: %w", errFilesRemain, err)
+	}
+	if err != nil {
+		in.Committed, in.Abandoned = committed, !committed
+		return cmp.Or(c.record(ctx, []*intent{in}), fmt.Errorf("the change %s, but %w: %w", outcome, errFilesRemain, err))
 	}
 	_, err = c.state.Exec(ctx, `DELETE FROM tarn_journal WHERE id = ?`, in.id)
 	return err
 }
 
 func (c *Catalog) hasCommitted(ctx context.Context, in *intent) (bool, error) {
-	if in.Committed {
-		return true, nil
+	if in.Committed || in.Abandoned {
+		return in.Committed, nil
 	}
 	t, err := c.store.Table(ctx, in.Table)
 	switch {
@@ -192,7 +201,7 @@ func (c *Catalog) settleInterrupted(ctx context.Context, name Name) error {
 	}
 	for _, in := range intents {
 		if err := c.settle(ctx, in, true); errors.Is(err, errFilesRemain) {
-			c.log.Warn("files of a dropped entry remain", "table", name, "error", err)
+			c.log.Warn("files remain that nothing uses", "table", name, "error", err)
 		} else if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/state"
 	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
 )
 
 var errInjected = errors.New("injected fault")
@@ -45,6 +46,15 @@ func (s faultyFS) For(context.Context, auth.Principal) (storage.FS, error) { ret
 
 func (s faultyFS) Move(ctx context.Context, from, to storage.Location) error {
 	return s.around(func() error { return s.FS.Move(ctx, from, to) })
+}
+
+func (s faultyFS) Copy(ctx context.Context, objects []storage.Object, from, to storage.Location, mark string) error {
+	for i := range objects {
+		if err := s.around(func() error { return s.FS.Copy(ctx, objects[i:i+1], from, to, mark) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s faultyFS) Remove(ctx context.Context, objects ...storage.Object) error {
@@ -109,8 +119,9 @@ func (l *lake) everything() []string {
 	return all
 }
 
-func newPartitionedLake(t *testing.T) *lake {
-	l := newLake(t)
+func newPartitionedLake(t *testing.T) *lake { return partitioned(newLake(t)) }
+
+func partitioned(l *lake) *lake {
 	l.create(managed, "t", "", "p")
 	l.addPartition("t", "", "1")
 	l.addPartition("t", "", "2")
@@ -131,25 +142,29 @@ func TestEveryInterruptedChangeEndsWhollyDoneOrUndone(t *testing.T) {
 			return l.DropDatabase(l.Context(), owner, "db", catalog.DropDatabaseOptions{Cascade: true, DeleteData: true})
 		},
 	} {
-		t.Run(title, func(t *testing.T) {
-			l := newPartitionedLake(t)
-			before := l.everything()
-			l.must(operation(l))
-			after := l.everything()
+		for _, scheme := range []string{storagetest.Local, storage.S3} {
+			t.Run(title+" on "+scheme, func(t *testing.T) { interruptAtEachStep(t, scheme, operation) })
+		}
+	}
+}
 
-			for run, struck := 0, true; struck; run++ {
-				l := newPartitionedLake(t)
-				struck = l.interrupt(&faults{countdown: run / 2, crash: run%2 == 0}, operation)
-				l.must(l.Recover(t.Context()))
-				if got := l.everything(); !slices.Equal(got, before) && !slices.Equal(got, after) {
-					t.Errorf("run %d left\n%q\nwant\n%q\nor\n%q", run, got, before, after)
-				}
-				pending, err := state.ScanValue[int](l.env.State.QueryRow(t.Context(), `SELECT count(*) FROM tarn_journal`))
-				if pending != 0 || err != nil || !struck && run < 4 {
-					t.Errorf("run %d: %d intents are pending, %v; struck: %v", run, pending, err, struck)
-				}
-			}
-		})
+func interruptAtEachStep(t *testing.T, scheme string, operation func(*lake) error) {
+	l := partitioned(newLakeOn(t, storagetest.Open(t, scheme)))
+	before := l.everything()
+	l.must(operation(l))
+	after := l.everything()
+
+	for run, struck := 0, true; struck; run++ {
+		l := partitioned(newLakeOn(t, storagetest.Open(t, scheme)))
+		struck = l.interrupt(&faults{countdown: run / 2, crash: run%2 == 0}, operation)
+		l.must(l.Recover(t.Context()))
+		if got := l.everything(); !slices.Equal(got, before) && !slices.Equal(got, after) {
+			t.Errorf("run %d left\n%q\nwant\n%q\nor\n%q", run, got, before, after)
+		}
+		pending, err := state.ScanValue[int](l.env.State.QueryRow(t.Context(), `SELECT count(*) FROM tarn_journal`))
+		if pending != 0 || err != nil || !struck && run < 4 {
+			t.Errorf("run %d: %d intents are pending, %v; struck: %v", run, pending, err, struck)
+		}
 	}
 }
 

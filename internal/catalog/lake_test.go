@@ -15,6 +15,7 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/catalogtest"
 	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
 )
 
 var owner = auth.Owner
@@ -27,8 +28,18 @@ type lake struct {
 	env *catalogtest.Env
 }
 
-func newLake(t *testing.T) *lake {
-	env := catalogtest.New(t)
+func TestMain(m *testing.M) {
+	defer storagetest.StopServers()
+	m.Run()
+}
+
+func newLake(t *testing.T) *lake { return lakeIn(t, catalogtest.New(t)) }
+
+func newLakeOn(t *testing.T, store *storagetest.Store) *lake {
+	return lakeIn(t, catalogtest.New(t).On(t, store))
+}
+
+func lakeIn(t *testing.T, env *catalogtest.Env) *lake {
 	l := &lake{t, env.Catalog, env}
 	l.must(errorOf(l.CreateDatabase(t.Context(), owner, catalog.Database{Name: "db"})))
 	return l
@@ -76,6 +87,16 @@ func (l *lake) link(path, target string) {
 
 // files lists every regular file but the state's.
 func (l *lake) files() (paths []string) {
+	if root := l.at(""); !root.IsLocal() {
+		objects, err := l.env.Storage.Walk(l.Context(), root)
+		l.must(err)
+		for _, o := range objects {
+			if path, _ := root.Rel(o.Location); !o.IsDir {
+				paths = append(paths, path)
+			}
+		}
+		return paths
+	}
 	root := l.at("").Path()
 	l.must(filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && !strings.HasPrefix(path, l.env.StateDir) {
@@ -91,7 +112,9 @@ func (l *lake) hasFiles(want ...string) {
 	l.equal(want, l.files())
 }
 
-func (l *lake) exists(path string) bool { return errorOf(os.Stat(l.at(path).Path())) == nil }
+func (l *lake) exists(path string) bool {
+	return errorOf(l.env.Storage.Stat(l.Context(), l.at(path))) == nil
+}
 
 // entry returns a Spark table at path, or at the default location, that is partitioned by the keys.
 func (l *lake) entry(kind catalog.TableType, table, path string, keys ...string) *catalog.Table {

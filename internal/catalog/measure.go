@@ -21,13 +21,16 @@ const (
 // measure records in parameters the number and size of the files in dir, by
 // which Spark decides whether to broadcast a table. Where Tarn cannot list dir,
 // or finds no file and has no earlier figure to correct, it records nothing.
-func (ch *change) measure(ctx context.Context, dir storage.Location, parameters map[string]string) {
+// It reports whether it found dir.
+func (ch *change) measure(ctx context.Context, dir storage.Location, parameters map[string]string) bool {
 	if dir.IsZero() {
-		return
+		return false
 	}
+	ctx, cancel := ch.briefly(ctx)
+	defer cancel()
 	objects, err := ch.files.List(ctx, dir)
 	if err != nil {
-		return
+		return false
 	}
 	var files, bytes int64
 	for _, o := range objects {
@@ -40,6 +43,7 @@ func (ch *change) measure(ctx context.Context, dir storage.Location, parameters 
 		parameters[numFilesKey] = strconv.FormatInt(files, 10)
 		parameters[totalSizeKey] = strconv.FormatInt(bytes, 10)
 	}
+	return true
 }
 
 // withoutStats drops from parameters the statistics that a truncation outdates.

@@ -90,7 +90,11 @@ func (c *Catalog) claims(ctx context.Context, dir storage.Location, except strin
 	databases, err := c.store.Databases(ctx)
 	for _, db := range databases {
 		for _, text := range []string{db.Location, db.ManagedLocation} {
-			if l, err := parseLocation(text); err == nil && dir.Contains(l) {
+			l, _ := parseLocation(text) // checked when it was stored
+			if canonical, err := l.Canonical(); err == nil && dir.Contains(canonical) {
+				l = canonical
+			}
+			if dir.Contains(l) {
 				claims = append(claims, Claim{Table: Name{Database: db.Name}, Location: l})
 			}
 		}

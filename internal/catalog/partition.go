@@ -181,15 +181,12 @@ func (ch *change) newPartitions(ctx context.Context, t *Table, given []Partition
 			return nil, err
 		}
 	}
-	for _, p := range partitions {
-		if err := ch.makeDir(ctx, p.directory(), t.IsManaged()); err != nil {
-			return nil, err
+	return partitions, storage.Each(ctx, partitions, func(p Partition) error {
+		if _, measured := p.Parameters[numFilesKey]; !measured && ch.measure(ctx, p.directory(), p.Parameters) {
+			return nil
 		}
-		if _, measured := p.Parameters[numFilesKey]; !measured {
-			ch.measure(ctx, p.directory(), p.Parameters)
-		}
-	}
-	return partitions, nil
+		return ch.makeDir(ctx, p.directory(), t.IsManaged())
+	})
 }
 
 // completePartition returns p as it is stored. base gives its creation time,
@@ -258,10 +255,13 @@ func (c *Catalog) AlterPartitions(
 		if p, err = ch.completePartition(ctx, t, p, old); err != nil {
 			return err
 		}
-		if !opts.KeepStats {
-			ch.measure(ctx, p.directory(), p.Parameters)
-		}
 		partitions[i] = p
+	}
+	if !opts.KeepStats {
+		_ = storage.Each(ctx, partitions, func(p Partition) error { // it fails only with ctx, as the store then will
+			ch.measure(ctx, p.directory(), p.Parameters)
+			return nil
+		})
 	}
 	return c.store.UpdatePartitions(ctx, t, partitions)
 }

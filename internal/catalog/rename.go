@@ -108,6 +108,11 @@ func (ch *change) planMove(
 		return "", err
 	}
 	in.From, in.To = source.dir, target.dir
+	if in.copies() {
+		objects, err := ch.files.Walk(ctx, in.From)
+		in.Removals = []removal{newRemoval(in.From, objects)}
+		return "", err
+	}
 	in.Witness, err = findWitness(ctx, ch.files, in.From)
 	return "", err
 }

@@ -13,6 +13,7 @@ import (
 	"tarn/internal/api/rest"
 	"tarn/internal/delta"
 	"tarn/internal/storage"
+	"tarn/internal/storage/cloud"
 )
 
 // inspectGCPercent keeps the heap near the little that a replay retains. Nearly all that it allocates is garbage.
@@ -68,7 +69,7 @@ func inspect(ctx context.Context, location storage.Location, version int64, sche
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(inspectGCPercent))
 	}
-	files, err := storage.NewLocal()
+	files, err := storage.New(cloud.Connector())
 	if err != nil {
 		return nil, err
 	}

@@ -53,8 +53,12 @@ func (l log) readParquet(
 	if _, err := parquetfile.ReadFooter(ctx, source, f.Size()); err != nil {
 		return corrupt(err)
 	}
+	readSize := 64 << 10
+	if !file.IsLocal() { // where each read is a request
+		readSize = 2 << 20
+	}
 	opened, err := parquet.OpenFile(source, f.Size(),
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(64<<10))
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readSize))
 	if err != nil {
 		return corrupt(err)
 	}

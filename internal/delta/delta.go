@@ -116,8 +116,6 @@ func Summarize(ctx context.Context, fsys storage.FS, location storage.Location, 
 // maxAttempts is how often a read starts again because the log changed under it.
 const maxAttempts = 3
 
-var errReplaced = errors.New("the log was replaced while it was being read; try again")
-
 // read finds the files of a version and has use read them. A log is cleaned up
 // and a table is replaced without notice, so it checks that they stayed put.
 func read[T any](ctx context.Context, l log, version int64, known *Head, use func(*segment) (*T, error)) (*T, error) {
@@ -135,7 +133,7 @@ func read[T any](ctx context.Context, l log, version int64, known *Head, use fun
 			return result, nil
 		case attempt == maxAttempts && errors.Is(err, fs.ErrNotExist):
 			return nil, damaged(l.table, "it needs a file that is missing: %v", err)
-		case attempt == maxAttempts, !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errReplaced):
+		case attempt == maxAttempts, !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, storage.ErrChanged):
 			return nil, err
 		}
 	}
@@ -144,7 +142,7 @@ func read[T any](ctx context.Context, l log, version int64, known *Head, use fun
 func (l log) checkUnchanged(ctx context.Context, listed storage.Object) error {
 	now, err := l.fsys.Stat(ctx, listed.Location)
 	if err == nil && now.Version != listed.Version {
-		return fmt.Errorf("%s: %w", l.table, errReplaced)
+		return fmt.Errorf("%s: %w", listed.Location, storage.ErrChanged)
 	}
 	return err
 }

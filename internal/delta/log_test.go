@@ -25,7 +25,7 @@ import (
 type action = deltatest.Action
 
 var (
-	local, _    = storage.NewLocal()
+	local, _    = storage.New(nil)
 	add, remove = deltatest.Add, deltatest.Remove
 )
 

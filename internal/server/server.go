@@ -24,6 +24,7 @@ import (
 	"tarn/internal/service"
 	"tarn/internal/state"
 	"tarn/internal/storage"
+	"tarn/internal/storage/cloud"
 )
 
 const (
@@ -81,7 +82,7 @@ func (s *Server) open(ctx context.Context, cfg *Config) (err error) {
 }
 
 func (s *Server) openCore(ctx context.Context, cfg *Config) error {
-	files, err := storage.NewLocal(cfg.privatePaths()...)
+	files, err := storage.New(cloud.Connector(), cfg.privatePaths()...)
 	if err != nil {
 		return err
 	}

@@ -12,21 +12,17 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-
-	"tarn/internal/auth"
 )
 
-// Local is the machine's own file system, read with the process's identity.
-type Local struct {
+// local is the machine's own file system, read with the process's identity.
+type local struct {
 	reserved []Location
 }
 
 var errReserved = fmt.Errorf("%w: it is part of Tarn's own state", fs.ErrPermission)
 
-// NewLocal returns the local file system, without the reserved paths: those
-// hold Tarn's own files, which no table may read, move or delete.
-func NewLocal(reserved ...string) (*Local, error) {
-	s := &Local{}
+func newLocal(reserved []string) (*local, error) {
+	s := &local{}
 	for _, p := range reserved {
 		l, err := ParseArg(p)
 		if err != nil {
@@ -39,9 +35,6 @@ func NewLocal(reserved ...string) (*Local, error) {
 	}
 	return s, nil
 }
-
-// For implements Provider.
-func (s *Local) For(context.Context, auth.Principal) (FS, error) { return s, nil }
 
 // followLinks resolves the longest part of p that exists.
 func followLinks(p string) (string, error) {
@@ -68,7 +61,7 @@ func failure(l Location, err error) error {
 	}
 }
 
-func (s *Local) isReserved(resolved Location) bool {
+func (s *local) isReserved(resolved Location) bool {
 	for _, r := range s.reserved {
 		if r.Contains(resolved) {
 			return true
@@ -77,14 +70,10 @@ func (s *Local) isReserved(resolved Location) bool {
 	return false
 }
 
-// Resolve implements FS. Every other method goes through it, so it is the one
-// place that refuses foreign schemes and reserved paths.
-func (s *Local) Resolve(ctx context.Context, l Location) (Location, error) {
+// Resolve is the one place that refuses reserved paths: every other method goes through it.
+func (s *local) Resolve(ctx context.Context, l Location) (Location, error) {
 	if err := ctx.Err(); err != nil {
 		return Location{}, err
-	}
-	if !l.IsLocal() {
-		return Location{}, failure(l, fmt.Errorf("%w: Tarn reads only local files (file:)", ErrUnsupported))
 	}
 	target, err := followLinks(l.path)
 	if err != nil {
@@ -98,7 +87,7 @@ func (s *Local) Resolve(ctx context.Context, l Location) (Location, error) {
 }
 
 // resolveTree is Resolve for operations that reach everything beneath l.
-func (s *Local) resolveTree(ctx context.Context, l Location) (Location, error) {
+func (s *local) resolveTree(ctx context.Context, l Location) (Location, error) {
 	resolved, err := s.Resolve(ctx, l)
 	for _, r := range s.reserved {
 		if resolved.Contains(r) {
@@ -117,8 +106,7 @@ func describe(l Location, info fs.FileInfo) Object {
 	return o
 }
 
-// Stat implements FS.
-func (s *Local) Stat(ctx context.Context, l Location) (Object, error) {
+func (s *local) Stat(ctx context.Context, l Location) (Object, error) {
 	resolved, err := s.Resolve(ctx, l)
 	if err != nil {
 		return Object{}, err
@@ -128,11 +116,6 @@ func (s *Local) Stat(ctx context.Context, l Location) (Object, error) {
 		return Object{}, failure(l, err)
 	}
 	return describe(l, info), nil
-}
-
-// List implements FS.
-func (s *Local) List(ctx context.Context, dir Location) ([]Object, error) {
-	return s.ListFrom(ctx, dir, "")
 }
 
 // readDirFrom sorts only the entries that are wanted, which may be few of very many.
@@ -148,8 +131,7 @@ func readDirFrom(path, first string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
-// ListFrom implements FS.
-func (s *Local) ListFrom(ctx context.Context, dir Location, first string) ([]Object, error) {
+func (s *local) ListFrom(ctx context.Context, dir Location, first string) ([]Object, error) {
 	resolved, err := s.Resolve(ctx, dir)
 	if err != nil {
 		return nil, err
@@ -179,7 +161,7 @@ func (s *Local) ListFrom(ctx context.Context, dir Location, first string) ([]Obj
 	return objects, nil
 }
 
-func (s *Local) describeEntry(ctx context.Context, l Location, entry fs.DirEntry) (Object, error) {
+func (s *local) describeEntry(ctx context.Context, l Location, entry fs.DirEntry) (Object, error) {
 	if entry.Type()&fs.ModeSymlink != 0 {
 		return s.Stat(ctx, l)
 	}
@@ -190,8 +172,7 @@ func (s *Local) describeEntry(ctx context.Context, l Location, entry fs.DirEntry
 	return describe(l, info), nil
 }
 
-// Walk implements FS.
-func (s *Local) Walk(ctx context.Context, l Location) ([]Object, error) {
+func (s *local) Walk(ctx context.Context, l Location) ([]Object, error) {
 	resolved, err := s.resolveTree(ctx, l)
 	if err != nil {
 		return nil, err
@@ -213,13 +194,12 @@ func (s *Local) Walk(ctx context.Context, l Location) ([]Object, error) {
 
 type localFile struct {
 	*os.File
-	size int64
+	info fs.FileInfo
 }
 
-func (f localFile) Size() int64 { return f.size }
+func (f localFile) Size() int64 { return f.info.Size() }
 
-// Open implements FS.
-func (s *Local) Open(ctx context.Context, l Location) (File, error) {
+func (s *local) Open(ctx context.Context, l Location) (File, error) {
 	resolved, err := s.Resolve(ctx, l)
 	if err != nil {
 		return nil, err
@@ -236,11 +216,18 @@ func (s *Local) Open(ctx context.Context, l Location) (File, error) {
 	if err != nil {
 		return nil, errors.Join(failure(l, err), f.Close())
 	}
-	return localFile{f, info.Size()}, nil
+	return localFile{f, info}, nil
 }
 
-// Put implements FS.
-func (s *Local) Put(ctx context.Context, l Location, content io.Reader) error {
+func (s *local) OpenVersion(ctx context.Context, o Object) (File, error) {
+	f, err := s.Open(ctx, o.Location)
+	if err == nil && describe(o.Location, f.(localFile).info).Version != o.Version {
+		return nil, errors.Join(failure(o.Location, ErrChanged), f.Close())
+	}
+	return f, err
+}
+
+func (s *local) Put(ctx context.Context, l Location, content io.ReadSeeker) error {
 	resolved, err := s.Resolve(ctx, l)
 	if err != nil {
 		return err
@@ -263,8 +250,7 @@ func (s *Local) Put(ctx context.Context, l Location, content io.Reader) error {
 	return failure(l, syncDir(dir))
 }
 
-// MakeDir implements FS.
-func (s *Local) MakeDir(ctx context.Context, dir Location) error {
+func (s *local) MakeDir(ctx context.Context, dir Location) error {
 	resolved, err := s.Resolve(ctx, dir)
 	if err != nil {
 		return err
@@ -278,8 +264,7 @@ func (s *Local) MakeDir(ctx context.Context, dir Location) error {
 	return failure(dir, err)
 }
 
-// Move implements FS.
-func (s *Local) Move(ctx context.Context, from, to Location) error {
+func (s *local) Move(ctx context.Context, from, to Location) error {
 	source, err := s.resolveTree(ctx, from)
 	if err != nil {
 		return err
@@ -300,8 +285,7 @@ func (s *Local) Move(ctx context.Context, from, to Location) error {
 	return failure(to, errors.Join(syncDir(source.Parent().path), syncDir(target.Parent().path)))
 }
 
-// Remove implements FS.
-func (s *Local) Remove(ctx context.Context, objects ...Object) (first error) {
+func (s *local) Remove(ctx context.Context, objects ...Object) (first error) {
 	changed := map[Location]bool{}
 	for _, o := range objects {
 		// Only the parent is resolved: removing a link must not remove its target.
@@ -320,7 +304,7 @@ func (s *Local) Remove(ctx context.Context, objects ...Object) (first error) {
 	return first
 }
 
-func (s *Local) remove(target Location, o Object) error {
+func (s *local) remove(target Location, o Object) error {
 	if s.isReserved(target) {
 		return errReserved
 	}

@@ -26,7 +26,7 @@ func newLocal(t *testing.T, paths ...string) (storage.FS, storage.Location) {
 	root := mustParse(t, t.TempDir())
 	must(t, os.Mkdir(root.Join("state").Path(), 0o700))
 	must(t, os.WriteFile(root.Join("state/db").Path(), []byte("secret"), 0o600))
-	files, err := storage.NewLocal(root.Join("state").Path())
+	files, err := storage.New(nil, root.Join("state").Path())
 	must(t, err)
 	for _, path := range paths {
 		must(t, files.Put(t.Context(), root.Join(path), strings.NewReader(path)))

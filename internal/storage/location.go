@@ -77,6 +77,12 @@ func (l Location) IsZero() bool { return l == Location{} }
 // IsLocal reports whether l is on this machine's file system.
 func (l Location) IsLocal() bool { return l.scheme == fileScheme }
 
+// Scheme returns l's scheme, in lower case.
+func (l Location) Scheme() string { return l.scheme }
+
+// Authority returns what stands between "//" and the path: a bucket, or "container@host".
+func (l Location) Authority() string { return l.authority }
+
 // Path returns the absolute path within l's file system or bucket.
 func (l Location) Path() string { return l.path }
 

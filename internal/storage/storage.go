@@ -11,9 +11,23 @@ import (
 	"tarn/internal/auth"
 )
 
-// ErrUnsupported is returned for a location on a kind of storage that Tarn cannot reach.
-// An FS also fails with errors that match fs.ErrNotExist, fs.ErrExist and fs.ErrPermission.
-var ErrUnsupported = errors.New("unsupported storage")
+// The kinds of failure, besides fs.ErrNotExist, fs.ErrExist and fs.ErrPermission.
+var (
+	// ErrUnsupported is returned for a kind of storage that Tarn cannot reach, or that lacks the operation.
+	ErrUnsupported = errors.New("unsupported storage")
+	// ErrChanged is returned when a file is no longer the version that was asked for.
+	ErrChanged = errors.New("the file was replaced while it was being read")
+	// ErrNoBucket is not fs.ErrNotExist, since a missing bucket must never look like an empty table.
+	ErrNoBucket = errors.New("the bucket does not exist")
+	// ErrWrongRegion is returned for a bucket that is in another region than the one configured.
+	ErrWrongRegion = errors.New("wrong region")
+	// ErrCredentials is returned when there are none, or the store does not recognise them.
+	ErrCredentials = errors.New("no valid credentials")
+	// ErrExpired is returned for credentials that were valid once.
+	ErrExpired = errors.New("the credentials have expired")
+	// ErrUnavailable is returned when a store cannot be reached, or still throttles or fails after retries.
+	ErrUnavailable = errors.New("the store is unavailable")
+)
 
 // Object describes a file or a directory.
 type Object struct {
@@ -34,6 +48,8 @@ type File interface {
 
 // FS is storage as one principal sees it. It is safe for concurrent use.
 // Every error names the location that it is about.
+//
+// On an object store, a directory exists if it has a marker or holds anything.
 type FS interface {
 	// Stat describes what is at l, following links.
 	Stat(ctx context.Context, l Location) (Object, error)
@@ -47,15 +63,25 @@ type FS interface {
 	Walk(ctx context.Context, l Location) ([]Object, error)
 	// Open opens a regular file for reading.
 	Open(ctx context.Context, l Location) (File, error)
-	// Resolve returns l with its links followed. The tail of l need not exist.
+	// OpenVersion opens the file that o describes. If that has been replaced, it
+	// or a read fails with ErrChanged. On an object store it makes no request,
+	// and each ReadAt makes one.
+	OpenVersion(ctx context.Context, o Object) (File, error)
+	// Resolve returns the one spelling of l: its links followed, and "s3a" as
+	// "s3". The tail of l need not exist. It makes no request to an object store.
 	Resolve(ctx context.Context, l Location) (Location, error)
 
 	// Put creates or replaces a file, with its parents. Readers see all of it or none.
-	Put(ctx context.Context, l Location, content io.Reader) error
+	Put(ctx context.Context, l Location, content io.ReadSeeker) error
 	// MakeDir creates a directory and its parents. Anything already at dir is left as it is.
 	MakeDir(ctx context.Context, dir Location) error
-	// Move renames a directory or a file, atomically and durably. Nothing may be at to.
+	// Move renames a local directory or file, atomically and durably. Nothing may be at to.
 	Move(ctx context.Context, from, to Location) error
+	// Copy is what an object store has in place of Move. It copies objects, as
+	// Walk found them at from, to the same bucket, and puts mark on each copy.
+	Copy(ctx context.Context, objects []Object, from, to Location, mark string) error
+	// Copies returns, as Walk does, what Copy with this mark has left at dir.
+	Copies(ctx context.Context, dir Location, mark string) ([]Object, error)
 	// Remove durably deletes the files that still have their Version, and the
 	// directories that are empty when their turn comes. What is gone, replaced or
 	// not empty is no error. It deletes all that it can, and returns the first failure.

@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"testing"
 
+	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/metastore/sqlstore"
 	"tarn/internal/state"
 	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
 )
 
 // Env is a catalog on embedded SQLite and a local warehouse.
@@ -17,7 +19,7 @@ type Env struct {
 	Catalog   *catalog.Catalog
 	State     *state.DB
 	StateDir  string
-	Storage   *storage.Local
+	Storage   *storage.Store
 	Warehouse storage.Location
 	Log       *slog.Logger
 }
@@ -37,13 +39,29 @@ func New(t testing.TB) *Env {
 	env.State, err = state.OpenSQLite(t.Context(), env.StateDir)
 	must(err)
 	t.Cleanup(func() { must(env.State.Close()) })
-	env.Storage, err = storage.NewLocal(env.StateDir)
+	env.Storage, err = storage.New(nil, env.StateDir)
 	must(err)
 	env.Warehouse, err = storage.Parse(filepath.Join(dir, "warehouse"))
 	must(err)
 	env.Catalog, err = catalog.Open(t.Context(), env.Config())
 	must(err)
 	return env
+}
+
+// On moves the warehouse to an empty directory of a store, and opens the catalog again.
+func (e *Env) On(t testing.TB, store *storagetest.Store) *Env {
+	t.Helper()
+	store.Reconnect(t, e.StateDir)
+	e.Storage, e.Warehouse = store.Store, store.Root.Join("warehouse")
+	var err error
+	if e.Catalog, err = catalog.Open(t.Context(), e.Config()); err == nil {
+		err = e.Catalog.AlterDatabase(t.Context(), auth.Owner, catalog.DefaultDatabase,
+			catalog.Database{Location: e.Warehouse.String()})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
 }
 
 // Config returns the parts of the catalog, for opening it again as after a restart.

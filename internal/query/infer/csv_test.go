@@ -126,6 +126,6 @@ func BenchmarkCSV(b *testing.B) {
 	must(0, os.WriteFile(file, []byte(content), 0o600))
 	b.SetBytes(int64(len(content)))
 	for b.Loop() {
-		must(infer.Table(b.Context(), must(storage.NewLocal()), must(storage.Parse(file)), infer.Options{}))
+		must(infer.Table(b.Context(), must(storage.New(nil)), must(storage.Parse(file)), infer.Options{}))
 	}
 }

@@ -50,7 +50,7 @@ func (e example) infer(t *testing.T) (*infer.Result, error) {
 	if e.schema != "" {
 		options.Columns = must(schema.ParseColumns(e.schema))
 	}
-	return infer.Table(t.Context(), must(storage.NewLocal()), must(storage.Parse(dir)), options)
+	return infer.Table(t.Context(), must(storage.New(nil)), must(storage.Parse(dir)), options)
 }
 
 func check(t *testing.T, examples []example) {

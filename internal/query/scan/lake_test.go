@@ -33,7 +33,7 @@ func must[T any](value T, err error) T {
 func newEngine(t testing.TB) *engine {
 	t.Helper()
 	db := must(sql.Open("duckdb", ""))
-	e := &engine{must(db.Conn(t.Context())), must(storage.NewLocal()), scan.NewPlanner()}
+	e := &engine{must(db.Conn(t.Context())), must(storage.New(nil)), scan.NewPlanner()}
 	t.Cleanup(func() { _, _ = e.conn.Close(), db.Close() })
 	if err := udf.Install(e.conn); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,88 @@
+package catalog_test
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"tarn/internal/catalog"
+	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
+)
+
+func TestAManagedTablesLifeInEachObjectStore(t *testing.T) {
+	for _, scheme := range storagetest.ObjectStores {
+		t.Run(scheme, func(t *testing.T) {
+			l := partitioned(newLakeOn(t, storagetest.Open(t, scheme)))
+			l.addPartition("t", "", "empty")
+			l.create(external, "t1", "")
+			l.write(dbDir + "t1/f")
+
+			l.must(l.rename("t", "u"))
+			l.equal([]string{dbDir + "u", dbDir + "u/p=1", dbDir + "u/p=2", dbDir + "u/p=empty"}, l.places("u"))
+			l.equal([]bool{false, true}, []bool{l.exists(dbDir + "t"), l.exists(dbDir + "u/p=empty")})
+			l.must(l.Truncate(t.Context(), owner, name("u"), []string{"p=2"}))
+			l.hasFiles(dbDir+"t1/f", dbDir+"u/p=1/a", dbDir+"u/p=1/b")
+			l.equal(true, l.exists(dbDir+"u/p=2"))
+
+			l.must(l.DropDatabase(t.Context(), owner, "db", catalog.DropDatabaseOptions{Cascade: true, DeleteData: true}))
+			l.hasFiles(dbDir + "t1/f")
+			l.equal(false, l.exists(dbDir+"u"))
+		})
+	}
+}
+
+func TestAnotherSpellingOfABucketStillProtectsItsFiles(t *testing.T) {
+	l := partitioned(newLakeOn(t, storagetest.Open(t, storage.S3)))
+	guest := l.entry(external, "guest", "")
+	guest.Storage.Location = strings.Replace(l.at(dbDir+"t/p=2").String(), "s3:", "s3a:", 1)
+	l.must(errorOf(l.CreateTable(t.Context(), owner, guest)))
+	l.must(l.drop("t"))
+	l.hasFiles(dbDir + "t/p=2/a")
+}
+
+func isCopy(r *http.Request) bool { return r.Header.Get("X-Amz-Copy-Source") != "" }
+
+func TestARenameGivesWayToAWriter(t *testing.T) {
+	store := storagetest.Open(t, storage.S3)
+	l := partitioned(newLakeOn(t, store))
+	write := sync.OnceFunc(func() { l.write(dbDir + "t/p=2/late") })
+	store.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
+		if isCopy(r) {
+			write()
+		}
+		s3.ServeHTTP(w, r)
+	})
+	l.fails(catalog.ErrRefused, "changed while they were being copied", l.rename("t", "u"))
+	l.hasFiles(dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=2/a", dbDir+"t/p=2/late")
+}
+
+func TestUndoingARenameSparesWhatSparkHasSinceWrittenThere(t *testing.T) {
+	l := partitioned(newLakeOn(t, storagetest.Open(t, storage.S3)))
+	for countdown := 0; len(l.files()) < 6; countdown++ { // until all is copied, and nothing committed
+		l.must(l.Recover(t.Context()))
+		l.interrupt(&faults{countdown: countdown, crash: true}, func(l *lake) error { return l.rename("t", "u") })
+	}
+	l.write(dbDir+"u/p=1/a", dbDir+"u/new")
+	l.must(l.Recover(t.Context()))
+	l.hasFiles(dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=2/a", dbDir+"u/new", dbDir+"u/p=1/a")
+}
+
+func TestAnOutageDuringARenameLeavesTheTableUsable(t *testing.T) {
+	store := storagetest.Open(t, storage.S3)
+	l := partitioned(newLakeOn(t, store))
+	before := l.files()
+	store.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
+		if s3.ServeHTTP(w, r); isCopy(r) {
+			store.Proxy.Intercept(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			})
+		}
+	})
+	l.fails(storage.ErrUnavailable, "has failed", l.rename("t", "u"))
+	l.must(errorOf(l.DropTable(t.Context(), owner, name("t"), false)))
+	store.Proxy.Intercept(nil)
+	l.must(l.Recover(t.Context()))
+	l.hasFiles(before...)
+}

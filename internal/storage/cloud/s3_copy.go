@@ -1,0 +1,82 @@
+package cloud
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"golang.org/x/sync/errgroup"
+
+	"tarn/internal/storage"
+)
+
+const (
+	s3MaxParts       = 10_000
+	s3PartsAtOneTime = 4
+)
+
+func (b *s3Bucket) Copy(ctx context.Context, from storage.Blob, toKey, mark string) error {
+	// Adding the mark replaces all metadata, which may hold the key to a client-side encryption.
+	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: &from.Key, IfMatch: &from.ETag})
+	if err != nil {
+		return b.explain(err)
+	}
+	metadata := map[string]string{}
+	maps.Copy(metadata, head.Metadata)
+	metadata[markKey] = mark
+	source := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(*b.name + "/" + from.Key))
+
+	if from.Size > b.settings.PartSize {
+		upload, err := b.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{
+			Bucket: b.name, Key: &toKey, Metadata: metadata,
+			ContentType: head.ContentType, ContentEncoding: head.ContentEncoding, StorageClass: head.StorageClass,
+			ServerSideEncryption: head.ServerSideEncryption, SSEKMSKeyId: head.SSEKMSKeyId,
+		})
+		if err != nil {
+			return b.explain(err)
+		}
+		return b.explain(b.copyInParts(ctx, from, source, &toKey, upload.UploadId))
+	}
+	_, err = b.client.CopyObject(ctx, &s3.CopyObjectInput{
+		Bucket: b.name, Key: &toKey, CopySource: &source, CopySourceIfMatch: &from.ETag,
+		MetadataDirective: types.MetadataDirectiveReplace, Metadata: metadata,
+		ContentType: head.ContentType, ContentEncoding: head.ContentEncoding, StorageClass: head.StorageClass,
+		ServerSideEncryption: head.ServerSideEncryption, SSEKMSKeyId: head.SSEKMSKeyId,
+	})
+	return b.explain(err)
+}
+
+func (b *s3Bucket) copyInParts(ctx context.Context, from storage.Blob, source string, key, upload *string) error {
+	partSize := max(b.settings.PartSize, from.Size/s3MaxParts+1)
+	parts := make([]types.CompletedPart, (from.Size+partSize-1)/partSize)
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(s3PartsAtOneTime)
+	for i := range parts {
+		group.Go(func() error {
+			number, offset := aws.Int32(int32(i+1)), int64(i)*partSize
+			copied, err := b.client.UploadPartCopy(running, &s3.UploadPartCopyInput{
+				Bucket: b.name, Key: key, UploadId: upload, PartNumber: number, CopySource: &source,
+				CopySourceIfMatch: &from.ETag, CopySourceRange: aws.String(byteRange(offset, min(partSize, from.Size-offset))),
+			})
+			if err == nil {
+				parts[i] = types.CompletedPart{PartNumber: number, ETag: value(copied.CopyPartResult).ETag}
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	if err == nil {
+		_, err = b.client.CompleteMultipartUpload(ctx, &s3.CompleteMultipartUploadInput{
+			Bucket: b.name, Key: key, UploadId: upload, MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
+		})
+	}
+	if err != nil { // its parts are invisible, but are billed until this succeeds
+		_, _ = b.client.AbortMultipartUpload(context.WithoutCancel(ctx),
+			&s3.AbortMultipartUploadInput{Bucket: b.name, Key: key, UploadId: upload})
+	}
+	return err
+}

@@ -1,0 +1,73 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"tarn/internal/storage"
+)
+
+// credentialsError is a failure to get credentials, already explained. It
+// hides its cause, so that no SDK retries it as if the store had failed.
+type credentialsError struct{ explained error }
+
+func (e credentialsError) Error() string { return e.explained.Error() }
+
+func noCredentials(err error, advice string) error {
+	if strings.Contains(strings.ToLower(err.Error()), "expired") {
+		return credentialsError{fault(storage.ErrExpired, "%v; renew them", err)}
+	}
+	return credentialsError{fault(storage.ErrCredentials, "%v; %s", err, advice)}
+}
+
+type explainedCredentials struct{ aws.CredentialsProvider }
+
+func (p explainedCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	credentials, err := p.CredentialsProvider.Retrieve(ctx)
+	if err != nil && ctx.Err() == nil {
+		err = noCredentials(err, "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	}
+	return credentials, err
+}
+
+func s3Code(err error) string {
+	if failed, ok := errors.AsType[smithy.APIError](err); ok {
+		return failed.ErrorCode()
+	}
+	return ""
+}
+
+func (b *s3Bucket) explain(err error) error {
+	if failed, ok := errors.AsType[credentialsError](err); ok {
+		return failed.explained
+	}
+	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
+	if err == nil {
+		return nil
+	} else if !answered || response.HTTPStatusCode() == 0 || s3Code(err) == "" {
+		return unanswered(err)
+	}
+	status, code := response.HTTPStatusCode(), s3Code(err)
+	region, configured := response.Response.Header.Get("X-Amz-Bucket-Region"), b.client.Options().Region
+	switch {
+	case code == "NoSuchBucket":
+		return fault(storage.ErrNoBucket, "create it, or check its name and the endpoint")
+	case status == http.StatusMovedPermanently, code == "AuthorizationHeaderMalformed",
+		code == "IllegalLocationConstraintException":
+		return fault(storage.ErrWrongRegion, "the bucket is in %s, not %s; set AWS_REGION, or the bucket's region",
+			cmp.Or(region, "another region"), configured)
+	case code == "ExpiredToken", code == "TokenRefreshRequired":
+		return fault(storage.ErrExpired, "%s; renew them", code)
+	case code == "InvalidAccessKeyId", code == "SignatureDoesNotMatch", code == "InvalidToken":
+		return fault(storage.ErrCredentials, "%s; check the access key, its secret and the session token", code)
+	default:
+		return byStatus(status, code)
+	}
+}
