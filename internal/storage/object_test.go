@@ -2,6 +2,11 @@ package storage_test
 
 import (
 	"bytes"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +14,8 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -210,6 +217,39 @@ func TestS3ChecksKeys(t *testing.T) {
 		s.Reconnect(t)
 		s.fails(kind, s.Put(t.Context(), s.at("f"), strings.NewReader("x")), s.at("f").String())
 	}
+}
+
+func TestGCSSignsInAsAServiceAccount(t *testing.T) {
+	s := &store{t, storagetest.Open(t, storage.GCS)}
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	s.must(err)
+	block := &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}
+	account, err := json.Marshal(map[string]string{
+		"type": "service_account", "client_email": "tarn@example.test", "token_uri": s.Proxy.URL + "/token",
+		"private_key": string(pem.EncodeToMemory(block)),
+	})
+	s.must(err)
+	s.Settings.Endpoint, s.Settings.CredentialsFile = s.Proxy.URL, filepath.Join(t.TempDir(), "account.json")
+	s.must(os.WriteFile(s.Settings.CredentialsFile, account, 0o600))
+	s.Reconnect(t)
+
+	var revoked atomic.Bool
+	s.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		switch {
+		case r.URL.Path == "/token" && revoked.Load():
+			http.Error(w, `{"error": "invalid_grant", "error_description": "Token has been expired"}`, http.StatusBadRequest)
+		case r.URL.Path == "/token":
+			fmt.Fprint(w, `{"access_token": "granted", "token_type": "Bearer", "expires_in": 3600}`)
+		case r.Header.Get("Authorization") == "Bearer granted":
+			store.ServeHTTP(w, r)
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	s.write("f")
+	revoked.Store(true)
+	s.Reconnect(t)
+	s.fails(storage.ErrExpired, errorOf(s.List(t.Context(), s.Root)), s.Root.String())
 }
 
 func TestS3CopiesLargeObjectsInParts(t *testing.T) {

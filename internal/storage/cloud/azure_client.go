@@ -96,7 +96,7 @@ type explainedTokens struct{ azcore.TokenCredential }
 func (c explainedTokens) GetToken(ctx context.Context, o policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	token, err := c.TokenCredential.GetToken(ctx, o)
 	if err != nil && ctx.Err() == nil {
-		err = noCredentials(err, azureAdvice)
+		err = credentialsError{explainCredentials(err, azureAdvice)}
 	}
 	return token, err
 }

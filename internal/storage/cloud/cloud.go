@@ -5,13 +5,13 @@ package cloud
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"tarn/internal/storage"
@@ -66,7 +66,7 @@ func Connector(all ...Settings) storage.Connector {
 		case storage.S3:
 			return openS3(ctx, s)
 		case storage.GCS:
-			return openGCS(ctx, s)
+			return openGCS(s)
 		default:
 			return openAzure(s)
 		}
@@ -107,48 +107,6 @@ func newTransport() *http.Transport {
 	return t
 }
 
-// fault is a failure of a known kind, with what the store said and what to do.
-func fault(kind error, format string, args ...any) error {
-	return fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))
-}
-
-// byStatus explains a response that the driver knows no better words for.
-func byStatus(status int, said string) error {
-	switch {
-	case status == http.StatusNotFound:
-		return fs.ErrNotExist
-	case status == http.StatusPreconditionFailed, status == http.StatusRequestedRangeNotSatisfiable:
-		return storage.ErrChanged
-	case status == http.StatusUnauthorized:
-		return fault(storage.ErrCredentials, "%s", said)
-	case status == http.StatusForbidden:
-		return fault(fs.ErrPermission, "%s; grant Tarn's credentials access to it", said)
-	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return fault(storage.ErrUnavailable, "it still answers %s after %d attempts; try again later", said, maxAttempts)
-	default:
-		return fmt.Errorf("the store answered %s", said)
-	}
-}
-
-// unanswered explains a request that got no response.
-func unanswered(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		err = failed.Err // without the URL, whose query may hold a signature
-	}
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return fault(storage.ErrUnavailable, "%v; check the endpoint and the network", err)
-}
-
-// ofKey says which of many keys failed. One that is missing or was replaced did not.
-func ofKey(key string, err error) error {
-	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, storage.ErrChanged) {
-		return nil
-	}
-	return fmt.Errorf("delete %s: %w", key, err)
-}
-
 // slashMarkers returns the blobs by which S3 and GCS mark directories.
 func slashMarkers(dirKeys []string) []storage.Blob {
 	markers := make([]storage.Blob, len(dirKeys))
@@ -156,6 +114,14 @@ func slashMarkers(dirKeys []string) []storage.Blob {
 		markers[i].Key = key + "/"
 	}
 	return markers
+}
+
+// marked returns a copy of metadata with the mark in it.
+func marked(metadata map[string]string, mark string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, metadata)
+	all[markKey] = mark
+	return all
 }
 
 // paged yields the blobs of each page that next returns, until it reports no more.
@@ -178,6 +144,9 @@ func paged(next func() (blobs []storage.Blob, more bool, err error)) iter.Seq2[s
 		}
 	}
 }
+
+// escapeSegment escapes all that any server might read as other than itself.
+func escapeSegment(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 func byteRange(offset, length int64) string {
 	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)

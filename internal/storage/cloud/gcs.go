@@ -1,162 +1,96 @@
 package cloud
 
 import (
-	"cmp"
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"maps"
 	"net/http"
-	"os"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
 
-	"cloud.google.com/go/auth"
-	"cloud.google.com/go/auth/credentials"
-	"github.com/hashicorp/go-retryablehttp"
-	"google.golang.org/api/googleapi"
-	"google.golang.org/api/option"
-	gcs "google.golang.org/api/storage/v1"
-
 	"tarn/internal/storage"
 )
 
-// gcsBucket uses Google's generated client of the JSON API. The larger
-// cloud.google.com/go/storage would bring xDS and a metrics exporter along.
+// gcsBucket uses an object's generation as its ETag.
 type gcsBucket struct {
-	objects  *gcs.ObjectsService
-	name     string
+	*gcsClient
+	objects  string // the path of its objects, below an API's root
 	partSize int64
 }
 
-const gcsAdvice = "set GOOGLE_APPLICATION_CREDENTIALS, or run gcloud auth application-default login"
+const gcsAPI = "/storage/v1"
 
-func openGCS(ctx context.Context, s Settings) (storage.Bucket, error) {
-	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); emulator != "" && s.Endpoint == "" {
-		if s.Endpoint, s.Anonymous = emulator, true; !strings.Contains(emulator, "://") {
-			s.Endpoint = "http://" + emulator
-		}
-	}
-	retrying := retryablehttp.NewClient()
-	retrying.HTTPClient, retrying.Logger = &http.Client{Transport: newTransport()}, nil
-	retrying.RetryMax, retrying.RetryWaitMin, retrying.RetryWaitMax = maxAttempts-1, s.MaxBackoff/16, s.MaxBackoff
-	retrying.ErrorHandler = retryablehttp.PassthroughErrorHandler
-	client := retrying.StandardClient()
-	if !s.Anonymous {
-		found, err := googleCredentials(s.CredentialsFile)
-		if err != nil {
-			return nil, fault(storage.ErrCredentials, "%v; %s", err, gcsAdvice)
-		}
-		client.Transport = bearer{found, client.Transport}
-	}
-	endpoint := strings.TrimSuffix(cmp.Or(s.Endpoint, "https://storage.googleapis.com"), "/") + "/storage/v1/"
-	service, err := gcs.NewService(ctx, option.WithHTTPClient(client), option.WithEndpoint(endpoint))
-	if err != nil {
-		return nil, err
-	}
-	return &gcsBucket{objects: service.Objects, name: s.Bucket.Authority(), partSize: s.PartSize}, nil
+func openGCS(s Settings) (storage.Bucket, error) {
+	client, err := newGCSClient(s)
+	return &gcsBucket{client, "/b/" + escapeSegment(s.Bucket.Authority()) + "/o", s.PartSize}, err
 }
 
-func googleCredentials(file string) (*auth.Credentials, error) {
-	options := &credentials.DetectOptions{Scopes: []string{gcs.DevstorageReadWriteScope}}
-	if file != "" {
-		return credentials.NewCredentialsFromFile(credentials.ServiceAccount, file, options)
-	}
-	return credentials.DetectDefault(options)
+func (b *gcsBucket) object(key string) string { return b.objects + "/" + escapeSegment(key) }
+
+// gcsProperties are what a copy keeps.
+type gcsProperties struct {
+	ContentType     string            `json:"contentType,omitempty"`
+	ContentEncoding string            `json:"contentEncoding,omitempty"`
+	StorageClass    string            `json:"storageClass,omitempty"`
+	Metadata        map[string]string `json:"metadata"`
 }
 
-// bearer signs requests with a Google access token.
-type bearer struct {
-	tokens auth.TokenProvider
-	next   http.RoundTripper
+type gcsObject struct {
+	gcsProperties
+	Name, Generation, KMSKeyName string
+	Size                         int64 `json:",string"`
+	Updated                      time.Time
 }
-
-func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	token, err := b.tokens.Token(r.Context())
-	if err != nil {
-		return nil, cmp.Or(r.Context().Err(), noCredentials(err, gcsAdvice))
-	}
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+token.Value)
-	return b.next.RoundTrip(r)
-}
-
-func explainGCS(err error) error {
-	if failed, ok := errors.AsType[credentialsError](err); ok {
-		return failed.explained
-	}
-	failed, answered := errors.AsType[*googleapi.Error](err)
-	if err == nil {
-		return nil
-	} else if !answered {
-		return unanswered(err)
-	}
-	said := fmt.Sprintf("%d %.300s", failed.Code, cmp.Or(failed.Message, strings.TrimSpace(failed.Body)))
-	switch {
-	case failed.Code == http.StatusNotFound && strings.Contains(said, "bucket does not exist"):
-		return errNoGCSBucket
-	case failed.Code == http.StatusUnauthorized && strings.Contains(strings.ToLower(said), "expired"):
-		return fault(storage.ErrExpired, "%s; renew them", said)
-	default:
-		return byStatus(failed.Code, said)
-	}
-}
-
-var errNoGCSBucket = fault(storage.ErrNoBucket, "create it, or check its name")
 
 func (b *gcsBucket) List(ctx context.Context, listing storage.Listing) iter.Seq2[storage.Blob, error] {
-	call := b.objects.List(b.name).Context(ctx).Prefix(listing.Prefix).
-		Fields("items(name,size,updated,generation)", "prefixes", "nextPageToken")
+	query := url.Values{"prefix": {listing.Prefix},
+		"fields": {"items(name,size,updated,generation),prefixes,nextPageToken"}}
 	if listing.Shallow {
-		call.Delimiter("/")
+		query.Set("delimiter", "/")
 	}
 	if listing.From != "" {
-		call.StartOffset(listing.From)
+		query.Set("startOffset", listing.From)
 	}
 	if listing.PageSize > 0 {
-		call.MaxResults(int64(listing.PageSize))
+		query.Set("maxResults", strconv.Itoa(int(listing.PageSize)))
 	}
 	return paged(func() (blobs []storage.Blob, more bool, err error) {
-		page, err := call.Do()
-		if err = explainGCS(err); errors.Is(err, fs.ErrNotExist) { // a listing has nothing else to miss
-			return nil, false, errNoGCSBucket
-		} else if err != nil {
-			return nil, false, err
+		var page struct {
+			Items         []gcsObject
+			Prefixes      []string
+			NextPageToken string
+		}
+		err = b.call(ctx, gcsRequest{method: http.MethodGet, path: gcsAPI + b.objects, query: query}, &page)
+		if errors.Is(err, fs.ErrNotExist) { // a listing has nothing else to miss
+			err = errNoGCSBucket
 		}
 		for _, o := range page.Items {
-			updated, _ := time.Parse(time.RFC3339Nano, o.Updated) // the generation tells versions apart anyway
-			blobs = append(blobs, storage.Blob{
-				Key: o.Name, Size: int64(o.Size), ModTime: updated, ETag: strconv.FormatInt(o.Generation, 10),
-			})
+			blobs = append(blobs, storage.Blob{Key: o.Name, Size: o.Size, ModTime: o.Updated, ETag: o.Generation})
 		}
 		for _, prefix := range page.Prefixes {
 			blobs = append(blobs, storage.Blob{Key: prefix})
 		}
-		call.PageToken(page.NextPageToken)
-		return blobs, page.NextPageToken != "", nil
+		query.Set("pageToken", page.NextPageToken)
+		return blobs, page.NextPageToken != "", err
 	})
-}
-
-// generation reads back the ETag that List made up.
-func generation(etag string) int64 {
-	n, _ := strconv.ParseInt(etag, 10, 64)
-	return n
 }
 
 func (b *gcsBucket) Read(
 	ctx context.Context, key, etag string, offset, length int64,
 ) (io.ReadCloser, storage.Blob, error) {
-	call := b.objects.Get(b.name, key).Context(ctx)
+	r := gcsRequest{method: http.MethodGet, path: gcsAPI + b.object(key), query: url.Values{"alt": {"media"}}}
 	if length >= 0 {
-		call.Header().Set("Range", byteRange(offset, length))
+		r.header = http.Header{"Range": {byteRange(offset, length)}}
 	}
-	response, err := call.Download() //nolint:bodyclose // the caller closes it
+	response, err := b.send(ctx, r)
 	if err != nil {
-		return nil, storage.Blob{}, explainGCS(err)
+		return nil, storage.Blob{}, err
 	}
 	blob := storage.Blob{Key: key, Size: response.ContentLength, ETag: response.Header.Get("X-Goog-Generation")}
 	switch {
@@ -172,53 +106,62 @@ func (b *gcsBucket) Read(
 }
 
 func (b *gcsBucket) Write(ctx context.Context, key string, content io.ReadSeeker) error {
-	_, err := b.objects.Insert(b.name, &gcs.Object{Name: key}).Context(ctx).
-		Media(content, googleapi.ContentType("application/octet-stream"), googleapi.ChunkSize(0)).Do()
-	return explainGCS(err)
+	return b.call(ctx, gcsRequest{
+		method: http.MethodPost, path: "/upload" + gcsAPI + b.objects, body: content,
+		query:  url.Values{"uploadType": {"media"}, "name": {key}},
+		header: http.Header{"Content-Type": {"application/octet-stream"}},
+	}, nil)
 }
 
+func (b *gcsBucket) describe(ctx context.Context, key string) (o gcsObject, err error) {
+	err = b.call(ctx, gcsRequest{method: http.MethodGet, path: gcsAPI + b.object(key)}, &o)
+	return o, err
+}
+
+// Copy is a rewrite, which the service does a part at a time.
 func (b *gcsBucket) Copy(ctx context.Context, from storage.Blob, toKey, mark string) error {
-	source, err := b.objects.Get(b.name, from.Key).Context(ctx).Do()
+	source, err := b.describe(ctx, from.Key)
 	if err != nil {
-		return explainGCS(err)
-	} else if source.Generation != generation(from.ETag) {
+		return err
+	} else if source.Generation != from.ETag {
 		return storage.ErrChanged
 	}
-	target := &gcs.Object{
-		ContentType: source.ContentType, ContentEncoding: source.ContentEncoding, StorageClass: source.StorageClass,
-		Metadata: map[string]string{},
+	source.Metadata = marked(source.Metadata, mark)
+	properties, _ := json.Marshal(source.gcsProperties) // only strings
+	r := gcsRequest{
+		method: http.MethodPost, path: gcsAPI + b.object(from.Key) + "/rewriteTo" + b.object(toKey),
+		query: url.Values{
+			"ifSourceGenerationMatch": {from.ETag}, "maxBytesRewrittenPerCall": {strconv.FormatInt(b.partSize, 10)},
+		},
+		header: http.Header{"Content-Type": {"application/json"}}, body: bytes.NewReader(properties),
 	}
-	maps.Copy(target.Metadata, source.Metadata)
-	target.Metadata[markKey] = mark
-	call := b.objects.Rewrite(b.name, from.Key, b.name, toKey, target).Context(ctx).
-		IfSourceGenerationMatch(source.Generation).MaxBytesRewrittenPerCall(b.partSize)
-	if key, _, _ := strings.Cut(source.KmsKeyName, "/cryptoKeyVersions/"); key != "" {
-		call.DestinationKmsKeyName(key)
+	if key, _, _ := strings.Cut(source.KMSKeyName, "/cryptoKeyVersions/"); key != "" {
+		r.query.Set("destinationKmsKeyName", key)
 	}
 	for {
-		progress, err := call.Do()
-		if err != nil || progress.Done {
-			return explainGCS(err)
+		var progress struct {
+			Done         bool
+			RewriteToken string
 		}
-		call.RewriteToken(progress.RewriteToken)
+		if err := b.call(ctx, r, &progress); err != nil || progress.Done {
+			return err
+		}
+		r.query.Set("rewriteToken", progress.RewriteToken)
 	}
 }
 
 func (b *gcsBucket) Mark(ctx context.Context, key string) (string, error) {
-	o, err := b.objects.Get(b.name, key).Context(ctx).Do()
-	if err != nil {
-		return "", explainGCS(err)
-	}
-	return o.Metadata[markKey], nil
+	o, err := b.describe(ctx, key)
+	return o.Metadata[markKey], err
 }
 
 func (b *gcsBucket) Delete(ctx context.Context, blobs []storage.Blob) error {
 	return storage.Each(ctx, blobs, func(blob storage.Blob) error {
-		call := b.objects.Delete(b.name, blob.Key).Context(ctx)
+		r := gcsRequest{method: http.MethodDelete, path: gcsAPI + b.object(blob.Key)}
 		if blob.ETag != "" {
-			call.IfGenerationMatch(generation(blob.ETag))
+			r.query = url.Values{"ifGenerationMatch": {blob.ETag}}
 		}
-		return ofKey(blob.Key, explainGCS(call.Do()))
+		return ofKey(blob.Key, b.call(ctx, r, nil))
 	})
 }
 

@@ -2,8 +2,6 @@ package cloud
 
 import (
 	"context"
-	"maps"
-	"net/url"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -25,10 +23,8 @@ func (b *s3Bucket) Copy(ctx context.Context, from storage.Blob, toKey, mark stri
 	if err != nil {
 		return b.explain(err)
 	}
-	metadata := map[string]string{}
-	maps.Copy(metadata, head.Metadata)
-	metadata[markKey] = mark
-	source := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(*b.name + "/" + from.Key))
+	metadata := marked(head.Metadata, mark)
+	source := strings.ReplaceAll(escapeSegment(*b.name+"/"+from.Key), "%2F", "/")
 
 	if from.Size > b.settings.PartSize {
 		upload, err := b.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{

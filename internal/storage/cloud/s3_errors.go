@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/smithy-go"
@@ -14,25 +13,12 @@ import (
 	"tarn/internal/storage"
 )
 
-// credentialsError is a failure to get credentials, already explained. It
-// hides its cause, so that no SDK retries it as if the store had failed.
-type credentialsError struct{ explained error }
-
-func (e credentialsError) Error() string { return e.explained.Error() }
-
-func noCredentials(err error, advice string) error {
-	if strings.Contains(strings.ToLower(err.Error()), "expired") {
-		return credentialsError{fault(storage.ErrExpired, "%v; renew them", err)}
-	}
-	return credentialsError{fault(storage.ErrCredentials, "%v; %s", err, advice)}
-}
-
 type explainedCredentials struct{ aws.CredentialsProvider }
 
 func (p explainedCredentials) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	credentials, err := p.CredentialsProvider.Retrieve(ctx)
 	if err != nil && ctx.Err() == nil {
-		err = noCredentials(err, "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		err = credentialsError{explainCredentials(err, "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")}
 	}
 	return credentials, err
 }

@@ -1,0 +1,134 @@
+package cloud
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"cloud.google.com/go/auth"
+	"cloud.google.com/go/auth/credentials"
+	"github.com/hashicorp/go-retryablehttp"
+
+	"tarn/internal/storage"
+)
+
+// gcsClient calls the JSON API with the credentials that Google's SDK finds.
+// Google's own clients link gRPC, which keeps the linker from dropping any
+// unused method of any package, and would add about 25 MB to the program.
+type gcsClient struct {
+	http     *retryablehttp.Client
+	endpoint string
+	tokens   auth.TokenProvider // nil if anonymous
+}
+
+const (
+	gcsScope  = "https://www.googleapis.com/auth/devstorage.read_write"
+	gcsAdvice = "set GOOGLE_APPLICATION_CREDENTIALS, or run gcloud auth application-default login"
+)
+
+func newGCSClient(s Settings) (*gcsClient, error) {
+	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); emulator != "" && s.Endpoint == "" {
+		if s.Endpoint, s.Anonymous = emulator, true; !strings.Contains(emulator, "://") {
+			s.Endpoint = "http://" + emulator
+		}
+	}
+	c := &gcsClient{
+		http:     retryablehttp.NewClient(),
+		endpoint: strings.TrimSuffix(cmp.Or(s.Endpoint, "https://storage.googleapis.com"), "/"),
+	}
+	c.http.HTTPClient, c.http.Logger = &http.Client{Transport: newTransport()}, nil
+	c.http.RetryMax, c.http.RetryWaitMin, c.http.RetryWaitMax = maxAttempts-1, s.MaxBackoff/16, s.MaxBackoff
+	c.http.ErrorHandler = retryablehttp.PassthroughErrorHandler
+
+	var err error
+	switch options := (&credentials.DetectOptions{Scopes: []string{gcsScope}}); {
+	case s.Anonymous:
+	case s.CredentialsFile != "":
+		c.tokens, err = credentials.NewCredentialsFromFile(credentials.ServiceAccount, s.CredentialsFile, options)
+	default:
+		c.tokens, err = credentials.DetectDefault(options)
+	}
+	if err != nil {
+		return nil, fault(storage.ErrCredentials, "%v; %s", err, gcsAdvice)
+	}
+	return c, nil
+}
+
+// gcsRequest is one call. path is already escaped.
+type gcsRequest struct {
+	method, path string
+	query        url.Values
+	header       http.Header
+	body         io.ReadSeeker
+}
+
+// send returns a response that is a success.
+func (c *gcsClient) send(ctx context.Context, r gcsRequest) (*http.Response, error) {
+	request, err := retryablehttp.NewRequestWithContext(ctx, r.method, c.endpoint+r.path+"?"+r.query.Encode(), r.body)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(request.Header, r.header)
+	if r.body != nil {
+		if request.ContentLength, err = r.body.Seek(0, io.SeekEnd); err != nil {
+			return nil, err
+		}
+	}
+	if c.tokens != nil {
+		token, err := c.tokens.Token(ctx)
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), explainCredentials(err, gcsAdvice))
+		}
+		request.Header.Set("Authorization", "Bearer "+token.Value)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, unanswered(err)
+	} else if response.StatusCode >= http.StatusMultipleChoices {
+		defer response.Body.Close()
+		return nil, explainGCS(response)
+	}
+	return response, nil
+}
+
+// call decodes the answer into result, unless that is nil.
+func (c *gcsClient) call(ctx context.Context, r gcsRequest, result any) error {
+	response, err := c.send(ctx, r)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if err == nil && result != nil {
+		err = json.Unmarshal(answer, result)
+	}
+	if err != nil {
+		return unanswered(err)
+	}
+	return nil
+}
+
+var errNoGCSBucket = fault(storage.ErrNoBucket, "create it, or check its name")
+
+func explainGCS(response *http.Response) error {
+	text, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone says enough
+	var answer struct{ Error struct{ Message string } }
+	_ = json.Unmarshal(text, &answer) // a download's errors are plain text
+	said := fmt.Sprintf("%d %.300s", response.StatusCode, cmp.Or(answer.Error.Message, string(bytes.TrimSpace(text))))
+	switch {
+	case response.StatusCode == http.StatusNotFound && strings.Contains(said, "bucket does not exist"):
+		return errNoGCSBucket
+	case response.StatusCode == http.StatusUnauthorized && strings.Contains(strings.ToLower(said), "expired"):
+		return fault(storage.ErrExpired, "%s; renew them", said)
+	default:
+		return byStatus(response.StatusCode, said)
+	}
+}
