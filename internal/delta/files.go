@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"tarn/internal/storage"
@@ -39,15 +38,13 @@ func (d *Definition) PartitionValue(f File, column int) (string, bool) {
 	return value, value != ""
 }
 
-var absoluteURI = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
-
 // resolvePath reads a path from the log, which is a URI and so is decoded, exactly once.
 func resolvePath(base storage.Location, uri string) (storage.Location, error) {
 	path, err := url.PathUnescape(uri)
 	switch {
 	case err != nil || path == "" || strings.ContainsRune(path, 0):
 		return storage.Location{}, fmt.Errorf("the path %.200q is not a valid URI", uri)
-	case absoluteURI.MatchString(uri):
+	case storage.HasScheme(uri):
 		return storage.Parse(path)
 	case strings.HasPrefix(path, "/"):
 		return base.Root().Join(path), nil

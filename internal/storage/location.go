@@ -19,6 +19,11 @@ type Location struct {
 
 var schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
 
+// HasScheme reports whether text starts as a URI does, with "scheme:/".
+func HasScheme(text string) bool {
+	return strings.Contains(text, ":/") && schemePrefix.MatchString(text) // the first test is far cheaper
+}
+
 // Parse reads a URI or an absolute local path.
 func Parse(text string) (Location, error) {
 	if strings.ContainsRune(text, 0) {
@@ -27,7 +32,7 @@ func Parse(text string) (Location, error) {
 	if strings.HasPrefix(text, "/") {
 		return Location{scheme: fileScheme, path: path.Clean(text)}, nil
 	}
-	if !schemePrefix.MatchString(text) {
+	if !HasScheme(text) {
 		return Location{}, fmt.Errorf("location %q is neither an absolute path nor a URI such as file:/data/t", text)
 	}
 	scheme, rest, _ := strings.Cut(text, ":")
@@ -49,7 +54,7 @@ func Parse(text string) (Location, error) {
 // ParseArg is Parse for what a person types: it also takes a path relative to
 // the working directory.
 func ParseArg(text string) (Location, error) {
-	if text != "" && !schemePrefix.MatchString(text) {
+	if text != "" && !HasScheme(text) {
 		abs, err := filepath.Abs(text)
 		if err != nil {
 			return Location{}, fmt.Errorf("location %q: %w", text, err)
@@ -91,7 +96,7 @@ func (l Location) Base() string { return path.Base(l.path) }
 
 // Join appends path elements to l.
 func (l Location) Join(elems ...string) Location {
-	l.path = path.Join(l.path, path.Join(elems...))
+	l.path = path.Clean(l.path + "/" + strings.Join(elems, "/"))
 	return l
 }
 
