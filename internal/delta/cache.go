@@ -2,6 +2,7 @@ package delta
 
 import (
 	"context"
+	"errors"
 
 	"tarn/internal/cache"
 	"tarn/internal/storage"
@@ -47,6 +48,8 @@ func (c *Cache) Snapshot(
 	snapshot, err := ReadSnapshot(ctx, fsys, location, version, previous)
 	if err == nil && snapshot != previous && version == Newest {
 		c.snapshots.Put(location, snapshot, snapshot.bytes())
+	} else if errors.Is(err, ErrDamaged) && version == Newest {
+		c.heads.Put(location, nil, 0) // so that the next Head reads the damaged part too
 	}
 	return snapshot, err
 }

@@ -42,7 +42,8 @@ func (l log) readParquet(
 		if source.failure != nil {
 			return source.failure
 		}
-		return damaged(file, "the checkpoint is corrupt (%v); restore it", cause)
+		return damaged(file, "the checkpoint is corrupt (%v); restore it, or delete it if the log still has "+
+			"the commits that it covers", cause)
 	}
 	defer func() { // the library panics on some malformed files
 		if cause := recover(); cause != nil {
@@ -53,17 +54,18 @@ func (l log) readParquet(
 	if _, err := parquetfile.ReadFooter(ctx, source, f.Size()); err != nil {
 		return corrupt(err)
 	}
-	readSize := 64 << 10
-	if !file.IsLocal() { // where each read is a request
-		readSize = 2 << 20
+	opened, err := parquet.OpenFile(source, f.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err == nil {
+		err = checkFooter(opened)
 	}
-	opened, err := parquet.OpenFile(source, f.Size(),
-		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readSize))
 	if err != nil {
 		return corrupt(err)
 	}
-	for _, group := range opened.RowGroups() {
-		if err := readRowGroup(ctx, group, want, visit, corrupt); err != nil {
+	for i, group := range opened.RowGroups() {
+		cursor := &rowCursor{
+			file: io.NewSectionReader(source, 0, f.Size()), group: group, chunks: opened.Metadata().RowGroups[i].Columns,
+		}
+		if err := readRowGroup(ctx, cursor, want, visit, corrupt); err != nil {
 			return err
 		}
 	}
@@ -71,16 +73,18 @@ func (l log) readParquet(
 }
 
 func readRowGroup(
-	ctx context.Context, group parquet.RowGroup, want detail, visit func(action) error, corrupt func(any) error,
+	ctx context.Context, cursor *rowCursor, want detail, visit func(action) error, corrupt func(any) error,
 ) error {
-	cursor := &rowCursor{group: group}
 	defer cursor.close()
 	protocol, metadata := protocolReader(cursor), metadataReader(cursor)
 	add, sidecar := func() *fileAction { return nil }, (*column)(nil)
 	if want != definitionOnly {
 		add, sidecar = addReader(cursor, want), cursor.leaf("sidecar", "path")
 	}
-	for row := range group.NumRows() {
+	if err := cursor.open(ctx); err != nil {
+		return corrupt(err)
+	}
+	for row := range cursor.group.NumRows() {
 		if row%4096 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -96,6 +100,9 @@ func readRowGroup(
 				return err
 			}
 		}
+	}
+	if !cursor.isSpent() {
+		return corrupt("a column has more rows than its row group")
 	}
 	return nil
 }

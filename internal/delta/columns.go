@@ -1,25 +1,30 @@
 package delta
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 )
 
 // rowCursor steps through a Parquet row group, reading only the columns that
 // were asked of it. Going by columns, and not through a Go struct, makes it
 // blind to the several ways in which writers lay out lists and maps.
 type rowCursor struct {
+	file    *io.SectionReader
 	group   parquet.RowGroup
+	chunks  []format.ColumnChunk
 	columns []*column
 }
 
 // column is one leaf of the schema. A nil *column is one that the file lacks, and is always NULL.
 type column struct {
-	path []string
-	node parquet.Node
+	path  []string
+	node  parquet.Node
+	index int
 	// row holds the values of the current row: one, or one for each element of a list or map.
 	row []parquet.Value
 
@@ -36,8 +41,7 @@ func (c *rowCursor) leaves(path ...string) []*column {
 	for _, leafPath := range c.group.Schema().Columns() {
 		if len(leafPath) >= len(path) && slices.Equal(leafPath[:len(path)], path) {
 			leaf, _ := c.group.Schema().Lookup(leafPath...) // it was just listed
-			pages := c.group.ColumnChunks()[leaf.ColumnIndex].Pages()
-			found = append(found, &column{path: leafPath, node: leaf.Node, pages: pages})
+			found = append(found, &column{path: leafPath, node: leaf.Node, index: leaf.ColumnIndex})
 		}
 	}
 	c.columns = append(c.columns, found...)
@@ -49,6 +53,23 @@ func (c *rowCursor) leaf(path ...string) *column {
 		return found[0]
 	}
 	return nil
+}
+
+// open fetches the columns that were asked for.
+func (c *rowCursor) open(ctx context.Context) error {
+	for _, col := range c.columns {
+		data, err := readChunk(ctx, c.file, &c.chunks[col.index].MetaData)
+		if err != nil {
+			return err
+		}
+		col.pages = c.group.ColumnChunks()[col.index].(*parquet.FileColumnChunk).PagesFrom(data)
+	}
+	return nil
+}
+
+// isSpent reports whether no column has a value beyond the current row.
+func (c *rowCursor) isSpent() bool {
+	return !slices.ContainsFunc(c.columns, func(col *column) bool { return len(col.pending) > 0 })
 }
 
 // next moves every column to the next row.
@@ -63,8 +84,9 @@ func (c *rowCursor) next() error {
 
 func (c *rowCursor) close() {
 	for _, col := range c.columns {
-		parquet.Release(col.page)
-		_ = col.pages.Close() // it was only read
+		if parquet.Release(col.page); col.pages != nil {
+			_ = col.pages.Close() // it was only read
+		}
 	}
 }
 

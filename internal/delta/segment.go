@@ -86,7 +86,10 @@ func (l log) segmentOf(ls *listing, version int64) (*segment, error) {
 	}
 	start := ls.checkpointFor(version)
 	changes, missing := ls.path(start, version)
-	if len(changes) == 0 && start != version {
+	if len(changes) == 0 && start != version && missing == 0 {
+		return nil, damaged(l.table, "it has a gap: version %d needs commit 0 (%s.json) or a checkpoint, and has "+
+			"neither; if the early commits were cleaned up, restore the checkpoint", version, versionPrefix(0))
+	} else if len(changes) == 0 && start != version {
 		return nil, damaged(l.table, "it has a gap: version %d needs commit %d (%s.json), which is missing; "+
 			"restore that file", version, missing, versionPrefix(missing))
 	}
