@@ -91,6 +91,7 @@ func TestDriftAndSync(t *testing.T) {
 	l.expect("drift", exitDriftFailed, "unreadable    default.broken", "no Delta table", "1 drifted")
 	l.expect("sync", exitFailure, "failed        default.broken", "3 tables: 1 repaired, 1 already in sync, 1 failed")
 	l.expect("drift default.orders", 0)
+	l.expect("table list", 0, "no Delta table")
 
 	for scope, want := range map[string]string{"nowhere": "does not exist", "default.nothing": "not found"} {
 		l.expect("drift "+scope, exitDriftFailed, want)

@@ -15,6 +15,7 @@ import (
 
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
+	"tarn/internal/storage"
 )
 
 // Config is what a Syncer is made of.
@@ -40,12 +41,16 @@ type Syncer struct {
 	mu      sync.Mutex
 	watches map[catalog.Name]*watch
 	polled  map[catalog.Name]*watch
-	running int
+	running map[storage.Location]int // by bucket
+	faults  map[catalog.Name]fault
 }
 
 // New returns a Syncer. Run gives it its sweep and its polling.
 func New(cfg Config) *Syncer {
-	s := &Syncer{Config: cfg, watches: map[catalog.Name]*watch{}, polled: map[catalog.Name]*watch{}}
+	s := &Syncer{
+		Config: cfg, watches: map[catalog.Name]*watch{}, polled: map[catalog.Name]*watch{},
+		running: map[storage.Location]int{}, faults: map[catalog.Name]fault{},
+	}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
@@ -99,7 +104,7 @@ func (s *Syncer) Reconcile(ctx context.Context, name catalog.Name, mode Mode) Re
 		case r.Repaired:
 			s.repairs.Add(1)
 			s.Log.Debug("repaired a column list", "table", name, "was", r.State, "columns", len(r.columns))
-		case r.Err != nil && !errors.Is(r.Err, catalog.ErrNotFound):
+		case r.Err != nil && !errors.Is(r.Err, catalog.ErrNotFound) && !errors.Is(r.Err, context.Canceled):
 			s.misses.Add(1)
 		}
 		s.checks.Add(1)
@@ -126,6 +131,7 @@ func (s *Syncer) reconcileOnce(ctx context.Context, name catalog.Name, mode Mode
 		}
 	}
 	truth, err := s.Catalog.TrueSchema(ctx, auth.Owner, t)
+	s.noteFault(t, err)
 	if err == nil && len(truth) == 0 && t.Format() != catalog.Delta {
 		err = errNoColumns
 	}

@@ -79,12 +79,19 @@ func (s *Syncer) sweep(ctx context.Context, settled map[catalog.TableSummary]boo
 		if ctx.Err() != nil {
 			break
 		}
-		if settled[summary] || s.isSettled(ctx, summary) {
+		if settled[summary] {
+			stillSettled[summary] = true
+			continue
+		}
+		t, err := s.Catalog.Table(ctx, summary.Name)
+		if err != nil { // the check meets the failure again, and reports it
+			t = &catalog.Table{Name: summary.Name}
+		} else if t.ID == summary.ID && t.Version == summary.Version && !isWatched(t) {
 			stillSettled[summary] = true
 			continue
 		}
 		checks.Go(func() error {
-			s.visit(ctx, summary.Name)
+			s.visit(ctx, t)
 			return nil
 		})
 	}
@@ -96,16 +103,12 @@ func (s *Syncer) sweep(ctx context.Context, settled map[catalog.TableSummary]boo
 	return stillSettled
 }
 
-func (s *Syncer) isSettled(ctx context.Context, summary catalog.TableSummary) bool {
-	t, err := s.Catalog.Table(ctx, summary.Name)
-	return err == nil && t.ID == summary.ID && t.Version == summary.Version && !isWatched(t)
-}
-
-func (s *Syncer) visit(ctx context.Context, name catalog.Name) {
+func (s *Syncer) visit(ctx context.Context, t *catalog.Table) {
 	s.mu.Lock()
-	w := s.watchOf(name)
+	w := s.watchOf(t.Name)
+	w.locate(t)
 	stuck := w.done != nil
-	s.start(name, w)
+	s.start(t.Name, w)
 	done := w.done
 	s.mu.Unlock()
 	if done != nil && !stuck {
@@ -122,4 +125,5 @@ func (s *Syncer) forgetIdleSince(moment time.Time) {
 			delete(s.watches, name)
 		}
 	}
+	s.forgetFaultsBefore(moment)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tarn/internal/catalog"
+	"tarn/internal/storage"
 )
 
 const (
@@ -14,12 +15,14 @@ const (
 	readerPatience = 200 * time.Millisecond
 	// checkTimeout allows for the first reading of a very long log.
 	checkTimeout = 2 * time.Minute
-	// maxRunning bounds the checks that hung storage can tie up.
+	// maxRunning bounds the checks that one hung bucket can tie up. Other buckets' checks go on.
 	maxRunning = 256
 )
 
 // watch is when one table was looked at. Syncer.mu guards it.
 type watch struct {
+	// bucket is the root of the table's location, or zero if only its name is known.
+	bucket  storage.Location
 	started time.Time
 	// done is closed when the check under way ends, and nil if there is none.
 	done chan struct{}
@@ -33,6 +36,13 @@ type watch struct {
 	failure string
 }
 
+// locate notes where t is.
+func (w *watch) locate(t *catalog.Table) {
+	if location, err := t.Location(); err == nil {
+		w.bucket = location.Root()
+	}
+}
+
 // Fresh returns t, or its repaired entry if t has just turned out to be stale.
 // It never fails, and never takes much longer than readerPatience.
 func (s *Syncer) Fresh(ctx context.Context, t *catalog.Table) *catalog.Table {
@@ -41,7 +51,7 @@ func (s *Syncer) Fresh(ctx context.Context, t *catalog.Table) *catalog.Table {
 	}
 	s.mu.Lock()
 	w := s.open(t.Name)
-	if time.Since(w.started) >= readerInterval {
+	if w.locate(t); time.Since(w.started) >= readerInterval {
 		s.start(t.Name, w)
 	}
 	done, slow := w.done, w.slow
@@ -84,6 +94,9 @@ func finishes(ctx context.Context, done <-chan struct{}, patience time.Duration)
 // Written says that t was just created or altered. It returns at once.
 func (s *Syncer) Written(t *catalog.Table) {
 	if !s.Manual && isWatched(t) {
+		s.mu.Lock()
+		s.watchOf(t.Name).locate(t)
+		s.mu.Unlock()
 		s.Notify(t.Name)
 	}
 }
@@ -120,24 +133,25 @@ func (s *Syncer) start(name catalog.Name, w *watch) {
 	if w.done != nil {
 		return
 	}
-	if w.started = time.Now(); s.running >= maxRunning {
+	if w.started = time.Now(); s.running[w.bucket] >= maxRunning {
 		s.misses.Add(1)
 		return
 	}
-	s.running++
+	bucket := w.bucket
+	s.running[bucket]++
 	w.done = make(chan struct{})
 	go func() {
 		for again := true; again; {
 			ctx, cancel := context.WithTimeout(s.life, checkTimeout)
 			r := s.Reconcile(ctx, name, unattended)
 			cancel()
-			again = s.finish(name, w, r.Err)
+			again = s.finish(name, w, bucket, r.Err)
 		}
 	}()
 }
 
 // finish records how a check ended, and reports whether it must run again.
-func (s *Syncer) finish(name catalog.Name, w *watch, err error) (again bool) {
+func (s *Syncer) finish(name catalog.Name, w *watch, bucket storage.Location, err error) (again bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	gone, failure := errors.Is(err, catalog.ErrNotFound) || s.life.Err() != nil, ""
@@ -153,7 +167,7 @@ func (s *Syncer) finish(name catalog.Name, w *watch, err error) (again bool) {
 	}
 	close(w.done)
 	w.done = nil
-	s.running--
+	s.running[bucket]--
 	if gone {
 		delete(s.watches, name)
 		delete(s.polled, name)

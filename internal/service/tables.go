@@ -32,6 +32,15 @@ func tableInfo(t *catalog.Table) TableInfo {
 	return TableInfo{Table: t}
 }
 
+// listed is tableInfo, with the fault that sync last found in a Delta table's log.
+func (s *Service) listed(t *catalog.Table) TableInfo {
+	info := tableInfo(t)
+	if fault := s.sync.Fault(t); fault != nil && info.Unserved == "" {
+		info.Unserved = fault.Error()
+	}
+	return info
+}
+
 // TableDetail adds what a listing has no time for.
 type TableDetail struct {
 	TableInfo
@@ -95,7 +104,7 @@ func (s *Service) ListTables(
 				continue
 			}
 			if t, err := s.catalog.Table(ctx, summary.Name); err == nil {
-				page = append(page, tableInfo(t))
+				page = append(page, s.listed(t))
 			} else if !errors.Is(err, catalog.ErrNotFound) { // dropped just now
 				return nil, err
 			}
