@@ -54,7 +54,7 @@ func (c *Cache) Snapshot(
 	return snapshot, err
 }
 
-func (h *Head) bytes() int { return 1000 + 4*len(h.source.SchemaString) }
+func (h *Head) bytes() int { return 1000 + 200*len(h.witnesses) + 4*len(h.source.SchemaString) }
 
 func (s *Snapshot) bytes() int {
 	total := s.Head.bytes()

@@ -56,7 +56,10 @@ func TestAPageCannotClaimGigabytes(t *testing.T) {
 }
 
 func TestAGapThatAQueryMeetsShowsInTheSchemaToo(t *testing.T) {
-	table, logs := newTable(t).Commit(add("a")), delta.NewCache()
+	table, logs := newTable(t), delta.NewCache()
+	for range 30 { // more than a refresh looks at
+		table.Commit(add("a"))
+	}
 	_, err := logs.Head(t.Context(), local, table.Location)
 	must(t, err)
 	must(t, os.Remove(table.LogPath(commitName(0))))
@@ -64,4 +67,20 @@ func TestAGapThatAQueryMeetsShowsInTheSchemaToo(t *testing.T) {
 	refused(t, err, "or a checkpoint")
 	_, err = logs.Head(t.Context(), local, table.Location)
 	refused(t, err, "or a checkpoint")
+}
+
+func TestARefreshNoticesDamageToWhatItHasRead(t *testing.T) {
+	for message, damage := range map[string]func(path string) error{
+		"needs commit 1 ":       os.Remove,
+		"1.json: line 1 is not": func(path string) error { return os.Truncate(path, 10) },
+	} {
+		table := newTable(t).Commit(add("a"))
+		warm := snapshot(t, table, nil)
+		warm = snapshot(t, table.Commit(add("b")), warm)
+		must(t, damage(table.LogPath(commitName(1))))
+		_, err := delta.ReadHead(t.Context(), local, table.Location, &warm.Head)
+		refused(t, err, message)
+		_, err = delta.ReadSnapshot(t.Context(), local, table.Location, delta.Newest, warm)
+		refused(t, err, message)
+	}
 }

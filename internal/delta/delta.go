@@ -39,9 +39,9 @@ type Head struct {
 	Version  int64
 	*Definition
 
-	// anchor is the last log file that was read. While it is there unchanged,
-	// this is still the same table, and only later files can be news.
-	anchor storage.Object
+	// witnesses are the newest log files of this version, oldest first. While they are
+	// there unchanged, this is still the same table, and only later files can be news.
+	witnesses []witness
 }
 
 // Snapshot is a table at one version, with its files.

@@ -40,7 +40,7 @@ func (s *segment) replay(ctx context.Context, live *liveSet) (*Head, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Head{Location: s.table, Version: s.version, Definition: definition, anchor: s.anchor()}, nil
+	return &Head{Location: s.table, Version: s.version, Definition: definition, witnesses: s.witnesses()}, nil
 }
 
 func (r *replayer) detail() detail {

@@ -3,6 +3,8 @@ package delta
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"tarn/internal/storage"
 )
@@ -33,6 +35,40 @@ func (s *segment) anchor() storage.Object {
 	}
 }
 
+// maxWitnesses covers a checkpoint and the commits since at the usual interval, and keeps a refresh's listing short.
+const maxWitnesses = 20
+
+// witness is a log file as it was listed.
+type witness struct{ name, version string }
+
+func (s *segment) witnesses() []witness {
+	var all []witness
+	if s.base != nil {
+		all = slices.Clone(s.base.witnesses)
+	}
+	note := func(o storage.Object) { all = append(all, witness{o.Location.Base(), o.Version}) }
+	for _, part := range s.checkpoint {
+		note(part)
+	}
+	for _, c := range s.changes[max(0, len(s.changes)-maxWitnesses):] {
+		note(*c.Object)
+	}
+	note(s.anchor())
+	slices.SortFunc(all, func(a, b witness) int { return strings.Compare(a.name, b.name) })
+	all = slices.Compact(all)
+	return slices.Clone(all[max(0, len(all)-maxWitnesses):])
+}
+
+// allUnchanged reports whether a listing has every witness. Both are in order of name.
+func allUnchanged(witnesses []witness, listed []storage.Object) bool {
+	for _, o := range listed {
+		if len(witnesses) > 0 && witnesses[0] == (witness{o.Location.Base(), o.Version}) {
+			witnesses = witnesses[1:]
+		}
+	}
+	return len(witnesses) == 0
+}
+
 // locate finds the segment of a version by listing as little as it can.
 func (l log) locate(ctx context.Context, version int64, known *Head) (*segment, error) {
 	if known != nil && known.Location == l.table && (version == Newest || version >= known.Version) {
@@ -58,9 +94,8 @@ func (l log) locate(ctx context.Context, version int64, known *Head) (*segment, 
 
 // locateAfter returns the segment that continues known, or nil if the log no longer does.
 func (l log) locateAfter(ctx context.Context, version int64, known *Head) (*segment, error) {
-	objects, err := l.list(ctx, known.anchor.Location.Base())
-	if err != nil || len(objects) == 0 ||
-		objects[0].Location != known.anchor.Location || objects[0].Version != known.anchor.Version {
+	objects, err := l.list(ctx, known.witnesses[0].name)
+	if err != nil || !allUnchanged(known.witnesses, objects) {
 		return nil, err
 	}
 	ls := newListing(objects)
