@@ -114,7 +114,7 @@ func takeDriver(t testing.TB) *sparkDriver {
 		idle.drivers = idle.drivers[:last]
 		return driver
 	}
-	driver, err := startDriver(Tool(t, "venv/bin/python"), Tool(t, "delta-spark"))
+	driver, err := startDriver(Tool(t, "venv/bin/python"), Tool(t, "delta-spark"), Tool(t, "hadoop-aws"))
 	if err != nil {
 		t.Fatalf("starting Spark: %v", err)
 	}
@@ -127,7 +127,7 @@ func stopIdleDrivers() {
 	}
 }
 
-func startDriver(python, jars string) (*sparkDriver, error) {
+func startDriver(python string, jarDirs ...string) (*sparkDriver, error) {
 	dir, err := os.MkdirTemp(scratch, "spark-")
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func startDriver(python, jars string) (*sparkDriver, error) {
 		return nil, err
 	}
 	defer log.Close()
-	cmd := Command(python, Path("e2e", "spark_driver.py"), jars)
+	cmd := Command(python, append([]string{Path("e2e", "spark_driver.py")}, jarDirs...)...)
 	cmd.Dir, cmd.Stderr = dir, log
 	cmd.Env = append(cmd.Env, "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON="+python, "TZ=UTC", "LC_ALL=C.UTF-8")
 	requests, err := cmd.StdinPipe()

@@ -1,6 +1,6 @@
 """Runs Spark sessions for the Go harness: one JSON request a line in, one JSON reply a line out.
 
-The argument is a directory of further jars. A JVM outlives its first session, so all sessions get them.
+The arguments are directories of further jars. A JVM outlives its first session, so all sessions get them.
 """
 
 import contextlib
@@ -41,7 +41,7 @@ class Driver:
 
     def open(self, text: str) -> list[str]:
         settings = dict(line.split("=", 1) for line in text.splitlines())
-        settings["spark.driver.extraClassPath"] = os.path.join(sys.argv[1], "*")
+        settings["spark.driver.extraClassPath"] = os.pathsep.join(os.path.join(d, "*") for d in sys.argv[1:])
         self.spark = SparkSession.builder.config(map=FRUGAL | settings).enableHiveSupport().getOrCreate()
         return []
 

@@ -12,6 +12,7 @@ import (
 
 	"tarn/internal/api/rest"
 	"tarn/internal/delta"
+	"tarn/internal/server"
 	"tarn/internal/storage"
 	"tarn/internal/storage/cloud"
 )
@@ -53,7 +54,11 @@ func newInspectCommand(g *globals) *cobra.Command {
 			if location.Base() == delta.LogDir {
 				location = location.Parent()
 			}
-			found, err := inspect(cmd.Context(), location, version, schemaOnly)
+			files, err := openStorage(configFile(cmd))
+			if err != nil {
+				return err
+			}
+			found, err := inspect(cmd.Context(), files, location, version, schemaOnly)
 			if err != nil {
 				return err
 			}
@@ -62,16 +67,23 @@ func newInspectCommand(g *globals) *cobra.Command {
 	}
 	cmd.Flags().Int64Var(&version, "version", 0, "show version `N`, not the latest")
 	cmd.Flags().BoolVar(&schemaOnly, "schema", false, "leave out the files, which take longer to count")
+	cmd.Flags().String("config", "", "a server's YAML `FILE`, for the settings of its buckets (TARN_CONFIG)")
 	return cmd
 }
 
-func inspect(ctx context.Context, location storage.Location, version int64, schemaOnly bool) (*inspection, error) {
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(inspectGCPercent))
-	}
-	files, err := storage.New(cloud.Connector())
+func openStorage(configFile string) (storage.FS, error) {
+	buckets, err := server.LoadBuckets(configFile)
 	if err != nil {
 		return nil, err
+	}
+	return storage.New(cloud.Connector(buckets...))
+}
+
+func inspect(
+	ctx context.Context, files storage.FS, location storage.Location, version int64, schemaOnly bool,
+) (*inspection, error) {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(inspectGCPercent))
 	}
 	if schemaOnly && version == delta.Newest {
 		head, err := delta.ReadHead(ctx, files, location, nil)

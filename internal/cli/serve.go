@@ -44,8 +44,11 @@ func loadConfig(cmd *cobra.Command) (*server.Config, error) {
 			given[s.Flag()] = flag.Value.String()
 		}
 	}
-	file := cmp.Or(cmd.Flags().Lookup("config").Value.String(), os.Getenv("TARN_CONFIG"))
-	return server.LoadConfig(file, given, os.Getenv)
+	return server.LoadConfig(configFile(cmd), given, os.Getenv)
+}
+
+func configFile(cmd *cobra.Command) string {
+	return cmp.Or(cmd.Flags().Lookup("config").Value.String(), os.Getenv("TARN_CONFIG"))
 }
 
 func serve(cmd *cobra.Command, withDemo bool) (err error) {

@@ -13,7 +13,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tarn/internal/api/s3events"
 	"tarn/internal/storage"
+	"tarn/internal/storage/cloud"
 )
 
 // Config is how a server is set up. Get one from LoadConfig.
@@ -22,6 +24,8 @@ type Config struct {
 	File      string
 	DataDir   string
 	Warehouse storage.Location
+	// Buckets are those that have settings of their own. Only the file can give them.
+	Buckets []cloud.Settings
 
 	HMSAddr, SQLAddr, HTTPAddr string
 	// Insecure lets a server with no users listen beyond loopback.
@@ -34,7 +38,9 @@ type Config struct {
 	// SyncAuto repairs column lists unasked, each within SyncMaxLag.
 	SyncAuto   bool
 	SyncMaxLag time.Duration
-	LogLevel   slog.Level
+	// SyncQueue, unless nil, receives S3's event notifications.
+	SyncQueue *s3events.Queue
+	LogLevel  slog.Level
 }
 
 // Setting is one thing that a flag, a variable or the YAML file can set.
@@ -74,7 +80,12 @@ var Settings = []Setting{
 		apply: func(c *Config, v string) (err error) { c.DataDir, err = filepath.Abs(v); return err },
 	}, {
 		Key: "warehouse", Usage: "`URI` or path under which managed tables live (default DIR/warehouse)", isPath: true,
-		apply: func(c *Config, v string) (err error) { c.Warehouse, err = storage.ParseArg(v); return err },
+		apply: func(c *Config, v string) (err error) {
+			if c.Warehouse, err = storage.ParseArg(v); err == nil {
+				_, err = c.Warehouse.Canonical()
+			}
+			return err
+		},
 	}, {
 		Key: "hmsAddr", Default: "127.0.0.1:9083", Usage: "`HOST:PORT` for Hive Metastore Thrift",
 		apply: func(c *Config, v string) error { return setAddress(&c.HMSAddr, v) },
@@ -111,6 +122,9 @@ var Settings = []Setting{
 	}, {
 		Key: "sync.maxLag", Default: "60s", Usage: "longest `TIME` that a table goes without a check",
 		apply: func(c *Config, v string) error { return setDuration(&c.SyncMaxLag, v) },
+	}, {
+		Key: "sync.sqsQueueUrl", Usage: "`URL` of an SQS queue that receives S3's event notifications",
+		apply: func(c *Config, v string) (err error) { c.SyncQueue, err = s3events.ParseQueue(v); return err },
 	}, {
 		Key: "logLevel", Default: "info", Usage: "least `LEVEL` to log: debug, info, warn or error",
 		apply: func(c *Config, v string) error {
@@ -166,11 +180,16 @@ func setSize(bytes *int64, value string) error {
 func (c *Config) stateDir() string   { return filepath.Join(c.DataDir, "state") }
 func (c *Config) scratchDir() string { return filepath.Join(c.DataDir, "scratch") }
 
-// privatePaths are Tarn's own files, which no table and no query may reach.
+// privatePaths are Tarn's own files and keys, which no table and no query may reach.
 func (c *Config) privatePaths() []string {
 	paths := []string{c.stateDir(), c.scratchDir()}
 	if c.File != "" {
 		paths = append(paths, c.File)
+	}
+	for _, bucket := range c.Buckets {
+		if bucket.CredentialsFile != "" {
+			paths = append(paths, bucket.CredentialsFile)
+		}
 	}
 	return paths
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
+
+	"tarn/internal/storage/cloud"
 )
 
 // maxConfigBytes keeps a mistaken --config from being read whole.
@@ -21,14 +23,16 @@ type value struct{ text, origin string }
 // LoadConfig builds the configuration. flags, by flag name, beat TARN_*
 // variables, which beat the YAML file, if one is named.
 func LoadConfig(file string, flags map[string]string, getenv func(string) string) (*Config, error) {
-	c := &Config{File: file}
 	inFile, err := readConfigFile(file)
 	if err != nil {
 		return nil, err
 	}
+	c := &Config{File: file, Buckets: inFile.buckets}
 	for _, s := range Settings {
 		chosen := value{s.Default, "the default of " + s.Key}
-		for _, v := range []value{inFile[s.Key], {getenv(s.Variable()), s.Variable()}, {flags[s.Flag()], "--" + s.Flag()}} {
+		for _, v := range []value{
+			inFile.values[s.Key], {getenv(s.Variable()), s.Variable()}, {flags[s.Flag()], "--" + s.Flag()},
+		} {
 			if v.text != "" {
 				chosen = v
 			}
@@ -43,10 +47,19 @@ func LoadConfig(file string, flags map[string]string, getenv func(string) string
 	return c, c.complete()
 }
 
-func readConfigFile(path string) (map[string]value, error) {
-	f := configFile{path: path, values: map[string]value{}}
+// LoadBuckets returns the settings of the buckets in a YAML file, for a command that starts no server.
+func LoadBuckets(file string) ([]cloud.Settings, error) {
+	f, err := readConfigFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return f.buckets, nil
+}
+
+func readConfigFile(path string) (*configFile, error) {
+	f := &configFile{path: path, values: map[string]value{}}
 	if path == "" {
-		return f.values, nil
+		return f, nil
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > maxConfigBytes {
 		return nil, fmt.Errorf("%s has %d bytes; the limit for a configuration file is %d", path, info.Size(), maxConfigBytes)
@@ -60,17 +73,34 @@ func readConfigFile(path string) (map[string]value, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
-		return f.values, nil
+		return f, nil
 	}
-	return f.values, f.readMapping("", document.Content[0])
+	return f, f.readMapping("", document.Content[0])
 }
 
 type configFile struct {
-	path   string
-	values map[string]value
+	path    string
+	values  map[string]value
+	buckets []cloud.Settings
 }
 
 func (f *configFile) at(node *yaml.Node) string { return fmt.Sprintf("%s:%d", f.path, node.Line) }
+
+// resolve makes a relative path start from the file's directory.
+func (f *configFile) resolve(path string) string {
+	if path == "" || filepath.IsAbs(path) || strings.Contains(path, ":/") {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.path), path)
+}
+
+// fileKeys returns every key that the file may have.
+func fileKeys() (keys []string) {
+	for _, s := range Settings {
+		keys = append(keys, s.Key)
+	}
+	return append(keys, bucketsKey)
+}
 
 func (f *configFile) readMapping(prefix string, mapping *yaml.Node) error {
 	if mapping.Kind != yaml.MappingNode {
@@ -81,8 +111,10 @@ func (f *configFile) readMapping(prefix string, mapping *yaml.Node) error {
 		var err error
 		if i := slices.IndexFunc(Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
 			err = f.readSetting(Settings[i], node)
-		} else if !slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }) {
-			err = fmt.Errorf("%s: unknown key %q; the nearest is %q", f.at(pair[0]), key, nearestKey(key))
+		} else if key == bucketsKey {
+			err = f.readBuckets(node)
+		} else if !slices.ContainsFunc(fileKeys(), func(known string) bool { return strings.HasPrefix(known, key+".") }) {
+			err = fmt.Errorf("%s: %w", f.at(pair[0]), unknownKey(key, fileKeys()))
 		} else if node.Tag != "!!null" {
 			err = f.readMapping(key+".", node)
 		}
@@ -111,20 +143,21 @@ func (f *configFile) readSetting(s Setting, node *yaml.Node) error {
 		}
 	}
 	text := strings.Join(texts, ",")
-	if s.isPath && text != "" && !filepath.IsAbs(text) && !strings.Contains(text, ":/") {
-		text = filepath.Join(filepath.Dir(f.path), text)
+	if s.isPath {
+		text = f.resolve(text)
 	}
 	f.values[s.Key] = value{text, origin}
 	return nil
 }
 
-func nearestKey(unknown string) string {
-	distance := func(s Setting) int {
+func unknownKey(unknown string, known []string) error {
+	distance := func(key string) int {
 		level := strings.Count(unknown, ".") + 1
-		parts := strings.Split(strings.ToLower(s.Key), ".")
+		parts := strings.Split(strings.ToLower(key), ".")
 		section := strings.Join(parts[:min(level, len(parts))], ".")
 		lower := strings.ToLower(unknown)
 		return min(levenshtein.ComputeDistance(lower, section), levenshtein.ComputeDistance(lower, parts[len(parts)-1]))
 	}
-	return slices.MinFunc(Settings, func(a, b Setting) int { return distance(a) - distance(b) }).Key
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	return fmt.Errorf("unknown key %q; the nearest is %q", unknown, nearest)
 }

@@ -16,6 +16,7 @@ import (
 
 	"tarn/internal/api/hms"
 	"tarn/internal/api/pgwire"
+	"tarn/internal/api/s3events"
 	"tarn/internal/catalog"
 	"tarn/internal/metastore/sqlstore"
 	"tarn/internal/query"
@@ -44,6 +45,7 @@ type Server struct {
 	sync              *schemasync.Syncer
 	service           *service.Service
 	thrift, sql, http *endpoint
+	background        []func(context.Context)
 	closers           []func() error
 }
 
@@ -57,6 +59,10 @@ func Open(ctx context.Context, cfg *Config, version string, log *slog.Logger) (*
 	s.thrift.protocol = hms.NewServer(s.service, log)
 	s.sql.protocol = pgwire.NewServer(s.service, log)
 	s.http.protocol = s.newHTTPServer(version, append([]string{host}, cfg.AllowedHosts...))
+	s.background = []func(context.Context){s.keepRecovering, s.sync.Run}
+	if cfg.SyncQueue != nil {
+		s.background = append(s.background, s3events.NewConsumer(cfg.SyncQueue, s.service, log).Run)
+	}
 	return s, nil
 }
 
@@ -82,12 +88,14 @@ func (s *Server) open(ctx context.Context, cfg *Config) (err error) {
 }
 
 func (s *Server) openCore(ctx context.Context, cfg *Config) error {
-	files, err := storage.New(cloud.Connector(), cfg.privatePaths()...)
+	files, err := storage.New(cloud.Connector(cfg.Buckets...), cfg.privatePaths()...)
 	if err != nil {
 		return err
 	}
-	if err := files.MakeDir(ctx, cfg.Warehouse); err != nil {
+	if err := files.MakeDir(ctx, cfg.Warehouse); err != nil && cfg.Warehouse.IsLocal() {
 		return fmt.Errorf("cannot use the warehouse; choose another with --warehouse: %w", err)
+	} else if err != nil { // which says what to do
+		return fmt.Errorf("cannot use the warehouse: %w", err)
 	}
 	s.Storage = files
 	s.Catalog, err = catalog.Open(ctx, catalog.Config{
@@ -96,10 +104,11 @@ func (s *Server) openCore(ctx context.Context, cfg *Config) error {
 	if err != nil {
 		return err
 	}
-	workers, err := duckdb.NewPool(duckdb.Options{
-		Scratch: cfg.scratchDir(), Private: cfg.privatePaths(), Lake: []string{cfg.Warehouse.Path()},
-		MemoryLimit: cfg.QueryMemory,
-	})
+	options := duckdb.Options{Scratch: cfg.scratchDir(), Private: cfg.privatePaths(), MemoryLimit: cfg.QueryMemory}
+	if cfg.Warehouse.IsLocal() {
+		options.Lake = []string{cfg.Warehouse.Path()}
+	}
+	workers, err := duckdb.NewPool(options)
 	if err != nil {
 		return err
 	}
@@ -141,7 +150,7 @@ func (s *Server) Run(ctx context.Context) error {
 			return nil
 		})
 	}
-	for _, background := range []func(context.Context){s.keepRecovering, s.sync.Run} {
+	for _, background := range s.background {
 		group.Go(func() error {
 			background(ctx)
 			return nil
