@@ -153,7 +153,7 @@ func (c *Catalog) AlterTable(
 	if err := ch.locate(ctx, t); err != nil {
 		return nil, err
 	}
-	if !opts.KeepStats && len(t.PartitionKeys) == 0 && t.Format() != Delta {
+	if !opts.KeepStats && len(t.PartitionKeys) == 0 && !t.IsDelta() {
 		ch.measure(ctx, t.hiveDirectory(), t.Parameters)
 	}
 	return t, c.store.UpdateTable(ctx, t, edit)

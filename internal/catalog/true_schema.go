@@ -13,7 +13,7 @@ import (
 // TrueSchema returns the columns that t really has. It is the one place that
 // decides this: a Delta table's are in its log, and any other's in its entry.
 func (c *Catalog) TrueSchema(ctx context.Context, who auth.Principal, t *Table) ([]schema.Field, error) {
-	if t.Format() != Delta {
+	if !t.IsDelta() {
 		return t.Schema()
 	}
 	head, err := c.DeltaHead(ctx, who, t)

@@ -16,6 +16,7 @@ const (
 	providerKey          = "spark.sql.sources.provider"
 	sparkSchemaKey       = "spark.sql.sources.schema"
 	partitionProviderKey = "spark.sql.partitionProvider"
+	tableTypeKey         = "table_type"
 	externalKey          = "EXTERNAL"
 	pathOption           = "path"
 	placeholderSuffix    = "-__PLACEHOLDER__"
@@ -84,15 +85,20 @@ func (t *Table) DiscoversPartitions() bool {
 	return t.IsDataSource() && t.parameter(partitionProviderKey) != "catalog"
 }
 
+// IsDelta reports whether t's Format is Delta, at a fraction of the cost.
+func (t *Table) IsDelta() bool {
+	return !t.IsView() && (t.parameter(providerKey) == "delta" || t.parameter(tableTypeKey) == "delta")
+}
+
 // Format returns how t's rows are really stored.
 func (t *Table) Format() Format {
-	provider, tableType := t.parameter(providerKey), t.parameter("table_type")
+	provider, tableType := t.parameter(providerKey), t.parameter(tableTypeKey)
 	handler := t.parameter("storage_handler")
 	classes := strings.ToLower(t.Storage.InputFormat + " " + t.Storage.SerDe.Library + " " + handler)
 	switch {
 	case t.IsView():
 		return View
-	case provider == "delta" || tableType == "delta":
+	case t.IsDelta():
 		return Delta
 	case tableType == "iceberg" || strings.Contains(provider+classes, "iceberg"):
 		return Iceberg
@@ -174,7 +180,7 @@ func (t *Table) Schema() ([]schema.Field, error) {
 		return nil, err
 	}
 	var fields []schema.Field
-	if text != "" && t.Format() != Delta {
+	if text != "" && !t.IsDelta() {
 		fields, err = schema.ParseJSON(text)
 	} else {
 		fields, err = parseColumns(t.Storage.Columns)

@@ -15,6 +15,8 @@ const maxGroup = 64
 // time, so they queue anyway: each makes its change under a savepoint, and
 // leaves the transaction open if another is waiting. The last one commits.
 type groupCommit struct {
+	// epoch is advanced before and after each commit, so it is odd during one.
+	epoch   atomic.Uint64
 	waiting atomic.Int32
 	mu      sync.Mutex
 	open    *group
@@ -62,7 +64,10 @@ func (db *DB) writeInGroup(ctx context.Context, change func(*Tx) error) (*group,
 	defer func() { // also if change panics
 		if g.size++; g.err != nil || g.size == maxGroup || c.waiting.Load() == 0 {
 			c.open = nil
+			c.epoch.Add(1)
 			g.finish()
+			c.epoch.Add(1)
+			close(g.done)
 		}
 	}()
 	return g, g.apply(ctx, change)
@@ -96,5 +101,15 @@ func (g *group) finish() {
 		_ = g.tx.tx.Rollback() // it may be over already
 		g.err = fmt.Errorf("write to Tarn's database: %w", g.err)
 	}
-	close(g.done)
 }
+
+// Epoch is a moment in the database's history. What was read after one is
+// still true for as long as it IsCurrent, which costs no query to learn,
+// because every commit to the embedded database is this process's own.
+type Epoch uint64
+
+// Epoch returns the present moment.
+func (db *DB) Epoch() Epoch { return Epoch(db.commits.epoch.Load()) }
+
+// IsCurrent reports whether nothing can have been committed since e.
+func (db *DB) IsCurrent(e Epoch) bool { return e%2 == 0 && e == db.Epoch() }

@@ -1,7 +1,10 @@
 package metastoretest
 
 import (
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"tarn/internal/catalog"
 )
@@ -87,6 +90,30 @@ func testConditionalUpdates(f *fixture) {
 	f.must(f.store.UpdateTable(f.Context(), first, nil))
 	f.fails(catalog.ErrConflict, f.store.UpdateTable(f.Context(), second, nil))
 	f.equal(first, f.table(name))
+}
+
+func testReadsAfterWrites(f *fixture) {
+	t := f.create("t")
+	name := t.Name
+	var acknowledged atomic.Int64
+	var readers sync.WaitGroup
+	for range 4 {
+		readers.Go(func() {
+			for least := int64(0); least >= 0; least = acknowledged.Load() {
+				if got, err := f.store.Table(f.Context(), name); err != nil || got.Version < least {
+					f.Errorf("read %+v, %v after version %d was written", got, err, least)
+					return
+				}
+				runtime.Gosched()
+			}
+		})
+	}
+	defer readers.Wait()
+	defer acknowledged.Store(-1)
+	for range 100 {
+		f.must(f.store.UpdateTable(f.Context(), t, nil))
+		acknowledged.Store(t.Version)
+	}
 }
 
 func testRecreatedTable(f *fixture) {

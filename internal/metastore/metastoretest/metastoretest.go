@@ -15,18 +15,19 @@ import (
 // Run tests a driver. open returns an empty metastore that lives as long as the test.
 func Run(t *testing.T, open func(*testing.T) catalog.Metastore) {
 	for name, test := range map[string]func(*fixture){
-		"databases":                      testDatabases,
-		"dropping a database":            testDropDatabase,
-		"functions":                      testFunctions,
-		"tables":                         testTables,
-		"conditional updates":            testConditionalUpdates,
-		"a recreated table is another":   testRecreatedTable,
-		"partitions":                     testPartitions,
-		"batches are atomic":             testAtomicBatches,
-		"choosing partitions":            testSelections,
-		"editing every partition":        testEditPartitions,
-		"statistics follow partitions":   testStatistics,
-		"claims compare whole locations": testClaims,
+		"databases":                       testDatabases,
+		"dropping a database":             testDropDatabase,
+		"functions":                       testFunctions,
+		"tables":                          testTables,
+		"conditional updates":             testConditionalUpdates,
+		"a recreated table is another":    testRecreatedTable,
+		"a read sees every earlier write": testReadsAfterWrites,
+		"partitions":                      testPartitions,
+		"batches are atomic":              testAtomicBatches,
+		"choosing partitions":             testSelections,
+		"editing every partition":         testEditPartitions,
+		"statistics follow partitions":    testStatistics,
+		"claims compare whole locations":  testClaims,
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &fixture{T: t, store: open(t)}

@@ -20,14 +20,14 @@ const cacheBytes = 16 << 20
 type Store struct {
 	db *state.DB
 	// tables holds decoded entries, which Table checks against the database every time.
-	tables *cache.Bounded[catalog.Name, *catalog.Table]
+	tables *cache.Bounded[catalog.Name, *cachedTable]
 }
 
 var _ catalog.Metastore = (*Store)(nil)
 
 // New returns the store in db.
 func New(db *state.DB) *Store {
-	return &Store{db: db, tables: cache.New[catalog.Name, *catalog.Table](cacheBytes)}
+	return &Store{db: db, tables: cache.New[catalog.Name, *cachedTable](cacheBytes)}
 }
 
 func encode(entry any) string {

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"strconv"
+	"sync/atomic"
 
 	"tarn/internal/catalog"
 	"tarn/internal/state"
@@ -28,18 +29,27 @@ func tableError(err error, name catalog.Name) error {
 	}
 }
 
-// Table implements catalog.Metastore. It is Spark's hottest call, so it reads
-// only the ID and version when the entry that has them is already decoded.
+type cachedTable struct {
+	*catalog.Table
+	checked atomic.Uint64 // a state.Epoch at which it was the current entry
+}
+
+// Table implements catalog.Metastore. It is Spark's hottest call, so for an entry
+// that is already decoded it reads only the ID and version, and only after a commit.
 func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
 	const where = ` FROM tarn_tables WHERE database_name = ? AND name = ?`
 	var id string
 	var version int64
-	if cached := s.tables.Get(name); cached != nil {
+	cached, now := s.tables.Get(name), s.db.Epoch()
+	if cached != nil && s.db.IsCurrent(state.Epoch(cached.checked.Load())) {
+		return cached.Table, nil
+	} else if cached != nil {
 		if err := s.db.QueryRow(ctx, `SELECT id, version`+where, name.Database, name.Name).Scan(&id, &version); err != nil {
 			return nil, tableError(err, name)
 		}
 		if id == cached.ID && version == cached.Version {
-			return cached, nil
+			cached.checked.Store(uint64(now))
+			return cached.Table, nil
 		}
 	}
 	var size int
@@ -49,7 +59,9 @@ func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, e
 		return nil, tableError(err, name)
 	}
 	t.Name, t.ID, t.Version = name, id, version
-	s.tables.Put(name, t, size)
+	cached = &cachedTable{Table: t}
+	cached.checked.Store(uint64(now))
+	s.tables.Put(name, cached, size)
 	return t, nil
 }
 
