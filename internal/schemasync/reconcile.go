@@ -151,5 +151,5 @@ func (s *Syncer) reconcileOnce(ctx context.Context, name catalog.Name, mode Mode
 // isWatched reports whether the triggers look at t. Only a Delta table can go
 // stale while its entry stands still; another is repaired if it lists nothing.
 func isWatched(t *catalog.Table) bool {
-	return (t.HasPlaceholder() || len(t.Storage.Columns) == 0) && hasOtherTruth(t) || t.Format() == catalog.Delta
+	return t.IsDelta() || (t.HasPlaceholder() || len(t.Storage.Columns) == 0) && hasOtherTruth(t)
 }

@@ -23,7 +23,8 @@ func (s *Syncer) Tables(ctx context.Context, scope catalog.Name) ([]catalog.Tabl
 		}
 		return []catalog.TableSummary{{Name: t.Name, ID: t.ID, Version: t.Version, Type: t.Type}}, nil
 	}
-	databases, err := make([]catalog.Database, 1), error(nil)
+	var err error
+	databases := make([]catalog.Database, 1)
 	if scope.Database == "" {
 		databases, err = s.Catalog.Databases(ctx)
 	} else {
