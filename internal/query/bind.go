@@ -39,6 +39,8 @@ type binder struct {
 	snapshots    map[tableVersion]*delta.Snapshot
 	// readHead reads a Delta log where only its columns are needed.
 	readHead headReader
+	// view is set if the statement is to read files.
+	view *scan.View
 }
 
 // binding is one CTE: either SQL, or a table whose files are chosen later.
@@ -50,6 +52,7 @@ type binding struct {
 
 	table  *catalog.Table
 	source *scan.Source
+	files  *scan.Files
 }
 
 func (s *session) newBinder(source pgcatalog.Source) *binder {
@@ -157,6 +160,9 @@ func (b *binder) bindRelation(ctx context.Context, r *relation, at ast.Node, sha
 	case r.view != nil:
 		c.columns = r.view.Columns
 		c.sql, err = b.bindView(ctx, r.name, r.view, shapeOnly)
+	case r.isDelta() && at == nil && !shapeOnly && b.view != nil: // readLogs completes it
+		c.table = r.table
+		_, err = scan.Describe(r.table)
 	case r.table != nil:
 		if c.source, err = b.source(ctx, r, at, shapeOnly); err == nil && shapeOnly {
 			c.sql = c.source.EmptySQL()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"time"
 
 	"tarn/internal/catalog"
@@ -49,6 +51,33 @@ func (b *binder) source(ctx context.Context, r *relation, at ast.Node, shapeOnly
 		return nil, err
 	}
 	return scan.DescribeDelta(r.table, snapshot)
+}
+
+// readLogs describes the Delta tables that have no source yet, and reads their logs at the same time.
+func (b *binder) readLogs(ctx context.Context) error {
+	s := b.session
+	waiting := map[storage.Location][]*binding{}
+	for _, c := range b.bindings {
+		if c.table != nil && c.source == nil {
+			location, _ := c.table.Location() // Describe has checked it
+			waiting[location] = append(waiting[location], c)
+		}
+	}
+	return storage.Each(ctx, slices.Collect(maps.Keys(waiting)), func(location storage.Location) (err error) {
+		snapshot, t := b.snapshots[tableVersion{location, delta.Newest}], waiting[location][0].table
+		if snapshot == nil {
+			b.view.ExpectDelta(location)
+			if snapshot, err = s.catalog.DeltaSnapshot(ctx, s.who, t, delta.Newest); err != nil {
+				return s.unlessMoved(ctx, t, err)
+			}
+		}
+		for _, c := range waiting[location] {
+			if c.source, err = scan.DescribeDelta(c.table, snapshot); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // snapshot reads a version of t once for the whole statement. With shapeOnly it may lack the files.

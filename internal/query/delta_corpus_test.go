@@ -9,17 +9,28 @@ import (
 	"tarn/internal/delta/deltatest"
 	"tarn/internal/query"
 	"tarn/internal/query/lex"
+	"tarn/internal/storage"
 )
 
 func TestDeltaCorpus(t *testing.T) {
-	l := newLake(t)
+	checkCorpus(t, newLake(t), func(_ *testing.T, table deltatest.CorpusTable) storage.Location { return table.Location })
+}
+
+func TestDeltaCorpusFromS3(t *testing.T) {
+	l := newRemoteLake(t, storage.S3, 0)
+	checkCorpus(t, l.lake, func(t *testing.T, table deltatest.CorpusTable) storage.Location {
+		return l.store.Upload(t, table.Location.Path(), table.Name)
+	})
+}
+
+func checkCorpus(t *testing.T, l lake, locate func(*testing.T, deltatest.CorpusTable) storage.Location) {
 	s := l.Session(t, "sales")
 	// A void column is shown as int, and an array of them likewise.
 	shown := strings.NewReplacer("void", "int")
 	for i, table := range deltatest.Corpus(t) {
 		t.Run(table.Name, func(t *testing.T) {
 			name := fmt.Sprint("t", i)
-			l.addDelta(t, name, table.Location)
+			l.addDelta(t, name, locate(t, table))
 			if table.Refuse != "" {
 				expect(t, s, "SELECT count(*) FROM "+name, "... Delta ...")
 				return

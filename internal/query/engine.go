@@ -5,6 +5,7 @@ import (
 
 	"tarn/internal/auth"
 	"tarn/internal/query/ast"
+	"tarn/internal/query/filecache"
 	"tarn/internal/query/scan"
 	"tarn/internal/storage"
 )
@@ -24,6 +25,8 @@ type Engine interface {
 	Describe(ctx context.Context, who auth.Principal, job Job) (*Statement, error)
 	// Run starts a job that has no parameters. ctx governs the Rows.
 	Run(ctx context.Context, who auth.Principal, job Job) (Rows, error)
+	// Cache is where the engine finds files from object stores. A principal's name is their owner.
+	Cache() *filecache.Cache
 	Close() error
 }
 
@@ -33,8 +36,9 @@ type Job struct {
 	// Setup holds the statements that set its time zone and define its macros.
 	Setup []string
 	SQL   string
-	// Files are all the files that SQL reads.
-	Files []storage.Location
+	// Files are the local files that SQL reads, and Copies the paths of those in the Cache.
+	Files  []storage.Location
+	Copies []string
 	// Deletions are the deleted rows of those files, to which SQL refers by id.
 	Deletions scan.Deletions
 }

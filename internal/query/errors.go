@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"syscall"
 
 	"tarn/internal/catalog"
 	"tarn/internal/delta"
+	"tarn/internal/query/filecache"
 	"tarn/internal/query/scan"
 	"tarn/internal/storage"
 )
@@ -23,54 +25,57 @@ func (e *Error) Error() string { return e.Message }
 
 // The SQLSTATE codes that Tarn raises, under PostgreSQL's names for them.
 const (
-	ProtocolViolation     = "08P01"
-	FeatureNotSupported   = "0A000"
-	CardinalityViolation  = "21000"
-	DataException         = "22000"
-	NumericOutOfRange     = "22003"
-	InvalidDatetimeFormat = "22007"
-	DivisionByZero        = "22012"
-	CharacterNotInSet     = "22021"
-	InvalidParameterValue = "22023"
-	InvalidText           = "22P02"
-	BadFileFormat         = "22P04"
-	ReadOnlyTransaction   = "25006"
-	NoActiveTransaction   = "25P01"
-	InFailedTransaction   = "25P02"
-	DependentObjectsExist = "2BP01"
-	InvalidSavepoint      = "3B001"
-	InvalidCatalogName    = "3D000"
-	InvalidSchemaName     = "3F000"
-	SerializationFailure  = "40001"
-	SyntaxOrAccessError   = "42000"
-	InsufficientPrivilege = "42501"
-	SyntaxError           = "42601"
-	InvalidName           = "42602"
-	AmbiguousColumn       = "42702"
-	UndefinedColumn       = "42703"
-	UndefinedObject       = "42704"
-	GroupingError         = "42803"
-	DatatypeMismatch      = "42804"
-	WrongObjectType       = "42809"
-	UndefinedFunction     = "42883"
-	UndefinedTable        = "42P01"
-	UndefinedParameter    = "42P02"
-	DuplicateDatabase     = "42P04"
-	DuplicateSchema       = "42P06"
-	DuplicateTable        = "42P07"
-	AmbiguousAlias        = "42P09"
-	InvalidDefinition     = "42P17"
-	OutOfMemory           = "53200"
-	ProgramLimitExceeded  = "54000"
-	StatementTooComplex   = "54001"
-	ObjectInUse           = "55006"
-	QueryCanceled         = "57014"
-	AdminShutdown         = "57P01"
-	SystemError           = "58000"
-	IOError               = "58030"
-	UndefinedFile         = "58P01"
-	InternalError         = "XX000"
-	DataCorrupted         = "XX001"
+	ProtocolViolation          = "08P01"
+	FeatureNotSupported        = "0A000"
+	CardinalityViolation       = "21000"
+	DataException              = "22000"
+	NumericOutOfRange          = "22003"
+	InvalidDatetimeFormat      = "22007"
+	DivisionByZero             = "22012"
+	CharacterNotInSet          = "22021"
+	InvalidParameterValue      = "22023"
+	InvalidText                = "22P02"
+	BadFileFormat              = "22P04"
+	ReadOnlyTransaction        = "25006"
+	NoActiveTransaction        = "25P01"
+	InFailedTransaction        = "25P02"
+	DependentObjectsExist      = "2BP01"
+	InvalidSavepoint           = "3B001"
+	InvalidCatalogName         = "3D000"
+	InvalidSchemaName          = "3F000"
+	SerializationFailure       = "40001"
+	SyntaxOrAccessError        = "42000"
+	InsufficientPrivilege      = "42501"
+	SyntaxError                = "42601"
+	InvalidName                = "42602"
+	AmbiguousColumn            = "42702"
+	UndefinedColumn            = "42703"
+	UndefinedObject            = "42704"
+	GroupingError              = "42803"
+	DatatypeMismatch           = "42804"
+	WrongObjectType            = "42809"
+	UndefinedFunction          = "42883"
+	UndefinedTable             = "42P01"
+	UndefinedParameter         = "42P02"
+	DuplicateDatabase          = "42P04"
+	DuplicateSchema            = "42P06"
+	DuplicateTable             = "42P07"
+	AmbiguousAlias             = "42P09"
+	InvalidDefinition          = "42P17"
+	DiskFull                   = "53100"
+	OutOfMemory                = "53200"
+	ConfigurationLimitExceeded = "53400"
+	ProgramLimitExceeded       = "54000"
+	StatementTooComplex        = "54001"
+	ObjectInUse                = "55006"
+	QueryCanceled              = "57014"
+	AdminShutdown              = "57P01"
+	SystemError                = "58000"
+	IOError                    = "58030"
+	UndefinedFile              = "58P01"
+	ConfigFileError            = "F0000"
+	InternalError              = "XX000"
+	DataCorrupted              = "XX001"
 )
 
 // Errorf returns an Error with a formatted message.
@@ -102,8 +107,29 @@ func sqlError(ctx context.Context, err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
+	if full, ok := errors.AsType[*filecache.FullError](err); ok {
+		return Errorf(ConfigurationLimitExceeded, "%v", full).
+			WithHint("Select fewer columns or partitions, or raise the server's query.cacheSize.")
+	}
+	return &Error{Code: codeOf(err), Message: err.Error()}
+}
+
+// codeOf never gives a store's failure a code of the classes 08 or 28, for which drivers drop their own connection.
+func codeOf(err error) string {
 	code := InternalError
 	switch {
+	case errors.Is(err, storage.ErrCredentials), errors.Is(err, storage.ErrExpired):
+		code = InsufficientPrivilege
+	case errors.Is(err, storage.ErrNoBucket):
+		code = UndefinedFile
+	case errors.Is(err, storage.ErrWrongRegion):
+		code = ConfigFileError
+	case errors.Is(err, storage.ErrUnavailable):
+		code = IOError
+	case errors.Is(err, storage.ErrChanged):
+		code = SerializationFailure
+	case errors.Is(err, syscall.ENOSPC):
+		code = DiskFull
 	case isA[*scan.UnservedError](err), errors.Is(err, delta.ErrUnsupported):
 		code = FeatureNotSupported
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, catalog.ErrRefused):
@@ -119,7 +145,7 @@ func sqlError(ctx context.Context, err error) *Error {
 	case isA[*fs.PathError](err):
 		code = IOError
 	}
-	return &Error{Code: code, Message: err.Error()}
+	return code
 }
 
 func isA[E error](err error) bool {

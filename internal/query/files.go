@@ -2,12 +2,11 @@ package query
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
-	"tarn/internal/catalog"
 	"tarn/internal/catalog/filter"
+	"tarn/internal/query/filecache"
 	"tarn/internal/query/prune"
 	"tarn/internal/query/scan"
 	"tarn/internal/schema"
@@ -17,24 +16,43 @@ import (
 // maxDeletionBytes bounds the deletion vectors of a statement, which reach the engine in one message.
 const maxDeletionBytes = 128 << 20
 
-// jobOverFiles chooses the files of each table that a bound query reads.
-func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
-	conditions, err := b.conditions(ctx, query)
-	if err != nil {
-		return Job{}, err
+// jobOverFiles chooses the files of each table that a bound query reads, and copies the remote ones.
+func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, *filecache.Lease, error) {
+	if err := b.readLogs(ctx); err != nil {
+		return Job{}, nil, err
 	}
-	selects := make([]string, len(b.bindings))
+	if err := b.narrow(ctx, query); err != nil {
+		return Job{}, nil, err
+	}
+	if err := b.listFiles(ctx); err != nil {
+		return Job{}, nil, err
+	}
+	lease, copies, err := b.copyFiles(ctx)
+	if err != nil {
+		return Job{}, nil, err
+	}
+	job, err := b.jobOver(ctx, query, copies)
+	if err != nil && lease != nil {
+		lease.Release()
+	}
+	return job, lease, err
+}
+
+// tables returns the bindings that read files.
+func (b *binder) tables() []*binding {
+	return slices.DeleteFunc(slices.Clone(b.bindings), func(c *binding) bool { return c.table == nil })
+}
+
+func (b *binder) jobOver(ctx context.Context, query string, copies map[*binding][]filecache.Copy) (Job, error) {
+	selects := map[*binding]string{}
 	var files []storage.Location
 	deletions := scan.Deletions{}
-	for i, c := range b.bindings {
-		if c.table == nil {
-			continue
-		}
-		plan, err := b.session.planScan(ctx, c, conditions[i])
+	for _, c := range b.tables() {
+		plan, err := c.files.Plan(ctx, copies[c])
 		if err != nil {
 			return Job{}, err
 		}
-		selects[i] = plan.SQL
+		selects[c] = plan.SQL
 		maps.Copy(deletions, plan.Deletions)
 		for _, file := range plan.Files {
 			files = append(files, file.Location)
@@ -44,9 +62,23 @@ func (b *binder) jobOverFiles(ctx context.Context, query string) (Job, error) {
 		return Job{}, Errorf(ProgramLimitExceeded, "the statement's deletion vectors exceed %d MiB", maxDeletionBytes>>20).
 			WithHint("Select fewer files, or run REORG TABLE ... APPLY (PURGE) in Spark.")
 	}
-	job := b.job(query, func(i int) string { return selects[i] })
+	job := b.job(query, func(i int) string { return selects[b.bindings[i]] })
 	job.Files, job.Deletions = files, deletions
 	return job, nil
+}
+
+// narrow tells each table's source what the query needs of it.
+func (b *binder) narrow(ctx context.Context, query string) error {
+	conditions, err := b.conditions(ctx, query)
+	if err != nil {
+		return err
+	}
+	for i, c := range b.bindings {
+		if c.table != nil {
+			c.source = c.source.Where(conditions[i])
+		}
+	}
+	return nil
 }
 
 // conditions returns, by binding, which rows the query can need.
@@ -75,63 +107,4 @@ func (b *binder) conditions(ctx context.Context, query string) (map[int]filter.E
 			WithHint("DuckDB would keep rows that fail the test. In place of one such as x LIKE '%%', write x IS NOT NULL.")
 	}
 	return prune.Conditions(plan, keys), nil
-}
-
-// planScan lists a table's files. If they may have moved meanwhile, it fails with
-// SerializationFailure, so that a rename or a drop never looks like an empty table.
-func (s *session) planScan(ctx context.Context, c *binding, condition filter.Expr) (*scan.Plan, error) {
-	fsys, err := s.storage.For(ctx, s.who)
-	if err != nil {
-		return nil, err
-	}
-	var plan *scan.Plan
-	partitions, err := s.partitions(ctx, c.table, condition)
-	if err == nil {
-		plan, err = s.scans.Plan(ctx, fsys, c.source.Where(condition), partitions)
-	}
-	if err == nil && len(plan.Missing) == 0 && len(plan.Files) > 0 || c.table.ID == "" { // SQL's own never move
-		return plan, err
-	}
-	if moved, checkErr := s.hasMoved(ctx, c.table, condition, partitions); checkErr != nil {
-		return nil, errors.Join(err, checkErr)
-	} else if moved {
-		return nil, errMoved(c.table)
-	}
-	return plan, err
-}
-
-func errMoved(t *catalog.Table) error {
-	return Errorf(SerializationFailure, "the table %s keeps changing as its files are listed", t.Name).
-		WithHint("Run the statement again.")
-}
-
-func (s *session) hasMoved(
-	ctx context.Context, t *catalog.Table, condition filter.Expr, listed []catalog.Partition,
-) (bool, error) {
-	if unchanged, err := s.catalog.Unchanged(ctx, t); !unchanged {
-		return true, err
-	}
-	now, err := s.partitions(ctx, t, condition)
-	return !slices.EqualFunc(listed, now, func(a, b catalog.Partition) bool {
-		return a.Storage.Location == b.Storage.Location
-	}), err
-}
-
-// partitions returns those of t that are in the catalog, and may meet condition.
-func (s *session) partitions(
-	ctx context.Context, t *catalog.Table, condition filter.Expr,
-) ([]catalog.Partition, error) {
-	if len(t.PartitionKeys) == 0 || t.DiscoversPartitions() || t.Format() == catalog.Delta {
-		return nil, nil
-	}
-	var partitions []catalog.Partition
-	for p, err := range s.catalog.Partitions(ctx, t, catalog.Selection{Filter: condition}) {
-		if errors.Is(err, catalog.ErrInvalid) && condition != nil { // a constant that no key could hold
-			return s.partitions(ctx, t, nil)
-		} else if err != nil {
-			return nil, err
-		}
-		partitions = append(partitions, p)
-	}
-	return partitions, nil
 }

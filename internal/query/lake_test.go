@@ -19,11 +19,13 @@ import (
 	"tarn/internal/query/render"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
 )
 
 func TestMain(m *testing.M) {
 	duckdb.RunIfWorker()
-	os.Exit(m.Run())
+	defer storagetest.StopServers()
+	m.Run()
 }
 
 func must(t testing.TB, err error) {

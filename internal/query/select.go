@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"tarn/internal/query/ast"
+	"tarn/internal/query/filecache"
 	"tarn/internal/query/pgcatalog"
 	"tarn/internal/schema"
+	"tarn/internal/storage"
 )
 
 // selection is a query, which the engine runs.
@@ -36,7 +38,7 @@ func (q selection) execute(ctx context.Context, s *session, hints []schema.Type,
 	return q.run(ctx, s, "", hints, args)
 }
 
-// maxRebinds is how often a statement starts again because a table moved as its files were listed.
+// maxRebinds is how often a statement starts again because a table moved, or a file was replaced.
 const maxRebinds = 3
 
 // run runs q with a prefix, such as EXPLAIN.
@@ -46,22 +48,30 @@ func (q selection) run(ctx context.Context, s *session, prefix string, hints []s
 		return nil, err
 	}
 	for rebinds := 0; ; rebinds++ {
-		job, err := q.job(ctx, s, params)
-		if hasCode(err, SerializationFailure) && rebinds < maxRebinds {
+		job, lease, err := q.job(ctx, s, params)
+		if (hasCode(err, SerializationFailure) || errors.Is(err, storage.ErrChanged)) && rebinds < maxRebinds {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
 		job.SQL = prefix + job.SQL
-		return s.engine.Run(ctx, s.who, job)
+		return s.runOver(ctx, job, lease)
 	}
 }
 
-func (q selection) job(ctx context.Context, s *session, params *parameters) (Job, error) {
+// job returns q over its files. The lease is nil if they are all local.
+func (q selection) job(ctx context.Context, s *session, params *parameters) (Job, *filecache.Lease, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	fsys, err := s.storage.For(ctx, s.who)
+	if err != nil {
+		return Job{}, nil, err
+	}
 	b := s.newBinder(listing{s})
+	b.view = s.scans.View(ctx, s.who.Name, fsys)
 	sql, err := b.bind(ctx, q.sql, walker{b, s.namespace(), false}, params)
 	if err != nil {
-		return Job{}, err
+		return Job{}, nil, err
 	}
 	return b.jobOverFiles(ctx, sql)
 }

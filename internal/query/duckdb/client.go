@@ -57,7 +57,7 @@ func (p *Pool) Run(ctx context.Context, who auth.Principal, job query.Job) (quer
 	if err != nil {
 		return nil, err
 	}
-	req := request{Op: opRun, Setup: job.Setup, Text: job.SQL, Deletions: job.Deletions}
+	req := request{Op: opRun, Setup: job.Setup, Text: job.SQL, Files: slices.Clone(job.Copies), Deletions: job.Deletions}
 	for _, file := range job.Files {
 		req.Files = append(req.Files, file.Path())
 	}

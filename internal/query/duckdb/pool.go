@@ -15,6 +15,7 @@ import (
 	"tarn/internal/auth"
 	"tarn/internal/cache"
 	"tarn/internal/query"
+	"tarn/internal/query/filecache"
 )
 
 const defaultIdleTimeout = 5 * time.Minute
@@ -31,6 +32,8 @@ type Options struct {
 	// MemoryLimit is the bytes that one worker may use before it spills to
 	// Scratch. Zero means 80% of the machine's memory.
 	MemoryLimit int64
+	// CacheSize is the bytes that copies from object stores may take in Scratch. Zero means 10 GiB.
+	CacheSize int64
 	// IdleTimeout is how long an unused worker lives. Zero means five minutes.
 	IdleTimeout time.Duration
 }
@@ -39,6 +42,7 @@ type Options struct {
 type Pool struct {
 	options Options
 	private privatePaths
+	copies  *filecache.Cache
 	answers *cache.Bounded[string, []byte]
 
 	mu      sync.Mutex
@@ -71,11 +75,17 @@ func NewPool(options Options) (*Pool, error) {
 		options: options, current: map[string]*process{}, running: map[*process]bool{},
 		answers: cache.New[string, []byte](answerCacheBytes),
 	}
+	if p.copies, err = filecache.Open(filepath.Join(options.Scratch, "cache"), options.CacheSize); err != nil {
+		return nil, err
+	}
 	for _, path := range append([]string{options.Scratch}, options.Private...) {
 		p.private = append(p.private, realPath(path))
 	}
 	return p, nil
 }
+
+// Cache implements query.Engine.
+func (p *Pool) Cache() *filecache.Cache { return p.copies }
 
 // Workers returns the process ids of the running workers.
 func (p *Pool) Workers() []int {
@@ -122,7 +132,7 @@ func (p *Pool) acquire(who auth.Principal, roots []root) (*process, error) {
 			p.retire(w)
 		}
 		var err error
-		if w, err = p.start(widen(roots, known)); err != nil {
+		if w, err = p.start(who, widen(roots, known)); err != nil {
 			return nil, query.Errorf(query.SystemError, "cannot start a query worker: %v", err)
 		}
 		p.current[who.Name] = w
@@ -132,8 +142,8 @@ func (p *Pool) acquire(who auth.Principal, roots []root) (*process, error) {
 	return w, nil
 }
 
-func (p *Pool) start(roots []root) (*process, error) {
-	w, err := startProcess(p.options, roots)
+func (p *Pool) start(who auth.Principal, roots []root) (*process, error) {
+	w, err := startProcess(p.options, roots, p.copies.Dir(who.Name))
 	if err != nil {
 		return nil, err
 	}

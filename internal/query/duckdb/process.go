@@ -31,7 +31,11 @@ type process struct {
 	idle    *time.Timer
 }
 
-func startProcess(options Options, roots []root) (*process, error) {
+// startProcess starts a worker that can read roots, and the directory of its principal's copies.
+func startProcess(options Options, roots []root, copies string) (*process, error) {
+	if err := os.MkdirAll(copies, 0o700); err != nil {
+		return nil, err
+	}
 	self, err := executable()
 	if err != nil {
 		return nil, err
@@ -41,15 +45,15 @@ func startProcess(options Options, roots []root) (*process, error) {
 		return nil, err
 	}
 	w := &process{scratch: scratch, roots: roots, exited: make(chan struct{})}
-	if err := w.start(self, options.MemoryLimit); err != nil {
+	if err := w.start(self, copies, options.MemoryLimit); err != nil {
 		_ = os.Remove(scratch)
 		return nil, err
 	}
 	return w, nil
 }
 
-func (w *process) start(self string, memoryLimit int64) error {
-	config := workerConfig{Scratch: w.scratch, MemoryLimit: memoryLimit}
+func (w *process) start(self, copies string, memoryLimit int64) error {
+	config := workerConfig{Scratch: w.scratch, Directories: []string{copies}, MemoryLimit: memoryLimit}
 	for _, r := range w.roots {
 		if r.info.IsDir() {
 			config.Directories = append(config.Directories, r.path)

@@ -29,9 +29,6 @@ func (p privatePaths) rootsOf(files []storage.Location) ([]root, error) {
 	var roots []root
 	realDirs, chosen := map[string]string{}, map[string]bool{}
 	for _, file := range files {
-		if !file.IsLocal() {
-			return nil, query.Errorf(query.FeatureNotSupported, "SQL reads only local files, and not %s", file)
-		}
 		resolved := realFile(file.Path(), realDirs)
 		if p.hold(resolved) {
 			return nil, query.Errorf(query.InsufficientPrivilege, "SQL may not read %s: it is Tarn's own state", file)

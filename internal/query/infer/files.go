@@ -57,7 +57,7 @@ func (in *inference) listFiles(ctx context.Context) (*scan.Discovery, error) {
 // refuseTableFormats looks for the logs without which a folder of Parquet gives rows that were deleted.
 func (in *inference) refuseTableFormats(ctx context.Context, files []storage.Object) error {
 	if err := scan.RefuseTableLogs(ctx, in.fsys, in.root); err != nil {
-		return invalid("%v", err)
+		return asInvalid(err)
 	}
 	if slices.ContainsFunc(files, func(o storage.Object) bool {
 		return strings.HasSuffix(o.Location.Base(), ".metadata.json")
@@ -78,18 +78,17 @@ func (in *inference) format(ctx context.Context, given catalog.Format) (catalog.
 	case len(in.files) == 0:
 		return "", invalid("%s holds no data: it is empty, or all its names start with . or _", in.root)
 	}
-	var common catalog.Format
-	for _, file := range in.files {
-		format, err := in.fileFormat(ctx, file.Location)
-		if err != nil {
-			return "", err
-		}
-		if common = cmp.Or(common, format); format != common {
-			return "", invalid("%s is %s, but %s is %s; keep one format in a table's folder",
-				in.files[0].Location, common, file.Location, format)
-		}
+	formats, err := ofEachFile(ctx, in.files, func(file storage.Object) (catalog.Format, error) {
+		return in.fileFormat(ctx, file)
+	})
+	if err != nil {
+		return "", err
 	}
-	return common, nil
+	if i := slices.IndexFunc(formats, func(format catalog.Format) bool { return format != formats[0] }); i >= 0 {
+		return "", invalid("%s is %s, but %s is %s; keep one format in a table's folder",
+			in.files[0].Location, formats[0], in.files[i].Location, formats[i])
+	}
+	return formats[0], nil
 }
 
 // otherExtensions mark files that are neither format, though some of them would pass for CSV.
@@ -98,23 +97,26 @@ var otherExtensions = []string{
 	"xls", "xlsx", "xml", "yaml", "yml",
 }
 
-func (in *inference) fileFormat(ctx context.Context, l storage.Location) (catalog.Format, error) {
-	file, err := in.fsys.Open(ctx, l)
+func (in *inference) fileFormat(ctx context.Context, o storage.Object) (catalog.Format, error) {
+	extensions := strings.Split(strings.ToLower(o.Location.Base()), ".")[1:]
+	if slices.Contains(extensions, "parquet") {
+		return catalog.Parquet, nil
+	}
+	file, err := in.fsys.OpenVersion(ctx, o)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	magic, err := io.ReadAll(io.LimitReader(file, 4))
-	extensions := strings.Split(strings.ToLower(l.Base()), ".")[1:]
+	magic, err := io.ReadAll(io.NewSectionReader(file, 0, 4))
 	switch {
 	case err != nil:
 		return "", err
-	case bytes.Equal(magic, []byte("PAR1")) || slices.Contains(extensions, "parquet"):
+	case bytes.Equal(magic, []byte("PAR1")):
 		return catalog.Parquet, nil
 	case !slices.Contains(extensions, "csv") &&
 		slices.ContainsFunc(extensions, func(e string) bool { return slices.Contains(otherExtensions, e) }):
 		return "", invalid("%s is neither Parquet nor CSV; convert it, move it away, "+
-			"or choose files with an option such as pathGlobFilter=*.csv", l)
+			"or choose files with an option such as pathGlobFilter=*.csv", o.Location)
 	default:
 		return catalog.CSV, nil
 	}

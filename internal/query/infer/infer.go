@@ -3,9 +3,12 @@
 package infer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/scan"
@@ -98,10 +101,29 @@ func (in *inference) rehearse(ctx context.Context, result *Result) error {
 	if err == nil {
 		_, err = scan.NewPlanner().Plan(ctx, in.fsys, source, result.Partitions)
 	}
-	if err != nil {
-		return invalid("%v", err)
+	return asInvalid(err)
+}
+
+// asInvalid blames any failure on the files, unless they could not be reached.
+func asInvalid(err error) error {
+	if err == nil || scan.IsStorageFailure(err) {
+		return err
 	}
-	return nil
+	return invalid("%v", err)
+}
+
+// ofEachFile calls read for several files at once, and returns the results in their order.
+func ofEachFile[T any](ctx context.Context, files []storage.Object, read func(storage.Object) (T, error)) ([]T, error) {
+	results := make([]T, len(files))
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(storage.Concurrency)
+	for i := 0; i < len(files) && running.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			results[i], err = read(files[i])
+			return err
+		})
+	}
+	return results, cmp.Or(group.Wait(), ctx.Err())
 }
 
 func (in *inference) notef(format string, args ...any) {

@@ -6,19 +6,22 @@ import (
 
 	"tarn/internal/query/scan"
 	"tarn/internal/schema"
+	"tarn/internal/storage"
 )
 
 // parquetColumns returns the union of the files' columns, but for the partition keys.
 func (in *inference) parquetColumns(ctx context.Context, keys []schema.Field) ([]schema.Field, error) {
+	stored, err := ofEachFile(ctx, in.files, func(file storage.Object) ([]schema.Field, error) {
+		return scan.ParquetColumns(ctx, in.fsys, file)
+	})
+	if err != nil {
+		return nil, asInvalid(err)
+	}
 	var columns []schema.Field
 	origins := map[int]int{} // by column: the file that had it first
 	seenIn := map[int]int{}  // by column: how many files have it
 	for i, file := range in.files {
-		stored, err := scan.ParquetColumns(ctx, in.fsys, file.Location)
-		if err != nil {
-			return nil, invalid("%v", err)
-		}
-		for _, f := range stored {
+		for _, f := range stored[i] {
 			at := schema.Index(columns, f.Name)
 			if at < 0 {
 				at, origins[len(columns)] = len(columns), i

@@ -92,9 +92,13 @@ func PartitionChanges(
 	}
 	changes := &Changes{}
 	names, places := map[string]bool{}, map[storage.Location]bool{}
+	holdsFiles := map[storage.Location]bool{}
+	for _, dir := range found {
+		holdsFiles[canonical(dir.Location)] = true
+	}
 	for _, p := range registered {
 		dir, err := storage.Parse(p.Storage.Location)
-		if err == nil {
+		if err == nil && !holdsFiles[canonical(dir)] {
 			_, err = fsys.Stat(ctx, dir)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
@@ -102,14 +106,20 @@ func PartitionChanges(
 		} else if err != nil {
 			return nil, err
 		}
-		names[t.PartitionName(p.Values)], places[dir] = true, true
+		names[t.PartitionName(p.Values)], places[canonical(dir)] = true, true
 	}
-	changes.Skipped = slices.DeleteFunc(others, func(dir storage.Location) bool { return isWithin(dir, places) })
+	changes.Skipped = slices.DeleteFunc(others, func(dir storage.Location) bool { return isWithin(canonical(dir), places) })
 	// A renamed partition may have kept its directory, whose rows must not count twice.
 	changes.New, err = newPartitions(t, slices.DeleteFunc(found, func(dir scan.DiscoveredPartition) bool {
-		return names[t.PartitionName(dir.Values)] || places[dir.Location]
+		return names[t.PartitionName(dir.Values)] || places[canonical(dir.Location)]
 	}))
 	return changes, err
+}
+
+// canonical is equal for two spellings of one directory, such as s3 and s3a.
+func canonical(dir storage.Location) storage.Location {
+	dir, _ = dir.Canonical() // storage refuses such a location when it is used
+	return dir
 }
 
 // isWithin reports whether dir is one of the places, or beneath one.

@@ -25,10 +25,13 @@ type Env struct {
 func New(t testing.TB) *Env { return Over(t, catalogtest.New(t)) }
 
 // Over returns SQL over a catalog.
-func Over(t testing.TB, env *catalogtest.Env) *Env {
+func Over(t testing.TB, env *catalogtest.Env) *Env { return WithCache(t, env, 0) }
+
+// WithCache is Over with a size for the cache of objects.
+func WithCache(t testing.TB, env *catalogtest.Env, size int64) *Env {
 	t.Helper()
 	pool, err := duckdb.NewPool(duckdb.Options{
-		Scratch: t.TempDir(), Private: []string{env.StateDir}, Lake: []string{env.Warehouse.Path()},
+		Scratch: t.TempDir(), Private: []string{env.StateDir}, Lake: []string{env.Warehouse.Path()}, CacheSize: size,
 	})
 	if err != nil {
 		t.Fatal(err)

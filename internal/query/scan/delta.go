@@ -28,8 +28,8 @@ func DescribeDelta(t *catalog.Table, snapshot *delta.Snapshot) (*Source, error) 
 	return s, nil
 }
 
-// deltaFiles returns the snapshot's files that may hold a wanted row. It lists no directory.
-func (s *Source) deltaFiles(ctx context.Context, fsys storage.FS) ([]dataFile, error) {
+// deltaFiles returns the snapshot's files that may hold a wanted row.
+func (s *Source) deltaFiles(ctx context.Context, v *View) ([]dataFile, error) {
 	if s.snapshot == nil {
 		return nil, s.unserved(errors.New("its Delta log has not been read"))
 	}
@@ -43,6 +43,7 @@ func (s *Source) deltaFiles(ctx context.Context, fsys storage.FS) ([]dataFile, e
 			wanted = append(wanted, f)
 		}
 	}
+	v.expectFiles(s.root, len(wanted), len(s.snapshot.Files))
 	files := make([]dataFile, len(wanted))
 	parts := map[string]*part{}
 	for i, f := range wanted {
@@ -52,7 +53,7 @@ func (s *Source) deltaFiles(ctx context.Context, fsys storage.FS) ([]dataFile, e
 		}
 	}
 	return files, forEach(ctx, len(files), func(ctx context.Context, i int) error {
-		err := s.reachDeltaFile(ctx, fsys, wanted[i], &files[i])
+		err := s.reachDeltaFile(ctx, v, wanted[i], &files[i])
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("version %d of %s needs a file that VACUUM or someone else has removed: %w",
 				s.snapshot.Version, s.table.Name, err)

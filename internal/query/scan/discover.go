@@ -43,10 +43,14 @@ func Discover(ctx context.Context, fsys storage.FS, root storage.Location) (*Dis
 
 // ListDataFiles returns the files at any depth beneath root that are not hidden, or root if it is a file.
 func ListDataFiles(ctx context.Context, fsys storage.FS, root storage.Location) ([]storage.Object, error) {
-	return listTree(ctx, fsys, root, 0, func(storage.Location) bool { return false })
+	view := NewPlanner().View(ctx, "", fsys)
+	if !root.IsLocal() {
+		view.trees.start(view, root, view.walk)
+	}
+	return listTree(ctx, view, root, 0, func(storage.Location) bool { return false })
 }
 
-// listTree does not enter the directories for which skip holds.
+// listTree does not enter the directories for which skip holds. It calls skip from several goroutines.
 func listTree(
 	ctx context.Context, fsys storage.FS, dir storage.Location, depth int, skip func(storage.Location) bool,
 ) ([]storage.Object, error) {
@@ -57,21 +61,27 @@ func listTree(
 	if err != nil {
 		return nil, err
 	}
-	var files []storage.Object
-	for _, o := range objects {
-		switch {
-		case storage.IsHidden(o.Location.Base()), o.IsDir && skip(o.Location):
-		case o.IsDir:
-			below, err := listTree(ctx, fsys, o.Location, depth+1, skip)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) { // a writer removed it just now
-				return nil, err
-			}
-			files = append(files, below...)
-		default:
-			files = append(files, o)
-		}
+	objects = slices.DeleteFunc(objects, func(o storage.Object) bool {
+		return storage.IsHidden(o.Location.Base()) || o.IsDir && skip(o.Location)
+	})
+	if !slices.ContainsFunc(objects, func(o storage.Object) bool { return o.IsDir }) {
+		return objects, nil
 	}
-	return files, nil
+	files := make([][]storage.Object, len(objects))
+	limit := storageConcurrency
+	if dir.IsLocal() { // depth first, so that a loop of links ends at once
+		limit = 1
+	}
+	err = forEachWithin(ctx, limit, len(objects), func(ctx context.Context, i int) (err error) {
+		if files[i] = objects[i : i+1]; objects[i].IsDir {
+			files[i], err = listTree(ctx, fsys, objects[i].Location, depth+1, skip)
+		}
+		if errors.Is(err, fs.ErrNotExist) { // a writer removed it just now
+			return nil
+		}
+		return err
+	})
+	return slices.Concat(files...), err
 }
 
 // PartitionFiles sorts files into the partitions that their paths below root name.

@@ -1,9 +1,11 @@
 package scan
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,12 +71,17 @@ func newFooterCache() *footerCache {
 	}
 }
 
-func (c *footerCache) get(ctx context.Context, fsys storage.FS, o storage.Object) (*footer, error) {
+// get calls read for the encoded footer, unless it knows o already.
+func (c *footerCache) get(o storage.Object, read func() ([]byte, error)) (*footer, error) {
 	key := fileVersion{o.Location, o.Version}
 	if f := c.shapes.Get(c.files.Get(key)); f != nil {
 		return f, nil
 	}
-	f, _, err := readFooter(ctx, fsys, o.Location)
+	data, err := read()
+	if err != nil {
+		return nil, err
+	}
+	f, _, err := parseFooter(o.Location, data)
 	if err != nil {
 		return nil, err
 	}
@@ -84,17 +91,62 @@ func (c *footerCache) get(ctx context.Context, fsys storage.FS, o storage.Object
 	return f, nil
 }
 
-// readFooter also returns the properties that the file's writer recorded.
-func readFooter(ctx context.Context, fsys storage.FS, l storage.Location) (*footer, []parquet.KeyValue, error) {
-	file, err := fsys.Open(ctx, l)
+// fetchFooter returns the encoded footer of o. From an object store that nearly always takes one request.
+func fetchFooter(ctx context.Context, fsys storage.FS, o storage.Object) ([]byte, error) {
+	if o.Location.IsLocal() {
+		file, err := fsys.Open(ctx, o.Location)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return footerOf(ctx, o.Location, file, file.Size())
+	}
+	end, err := readEnd(ctx, fsys, o, min(o.Size, maxFooterGuess, max(minFooterGuess, o.Size/bytesPerFooterByte)))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	file, err := fsys.OpenVersion(ctx, o)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
-	data, err := parquetfile.ReadFooter(ctx, file, file.Size())
-	if err != nil {
-		return nil, nil, &FileError{l, fmt.Errorf("%w; %s", err, badFileAdvice)}
+	return footerOf(ctx, o.Location, knownEnd{file, end}, o.Size)
+}
+
+// How much of a file's end is likely to hold its footer.
+const (
+	minFooterGuess, maxFooterGuess = 64 << 10, 1 << 20
+	bytesPerFooterByte             = 1024
+)
+
+// knownEnd is a file whose last bytes need no request.
+type knownEnd struct {
+	file storage.File
+	end  []byte
+}
+
+func (k knownEnd) ReadAt(p []byte, offset int64) (int, error) {
+	before := k.file.Size() - int64(len(k.end)) - offset
+	if before <= 0 {
+		return bytes.NewReader(k.end).ReadAt(p, -before)
 	}
+	n, err := k.file.ReadAt(p[:min(before, int64(len(p)))], offset)
+	if err != nil {
+		return n, err
+	}
+	return n + copy(p[n:], k.end), nil
+}
+
+func footerOf(ctx context.Context, l storage.Location, file io.ReaderAt, size int64) ([]byte, error) {
+	data, err := parquetfile.ReadFooter(ctx, file, size)
+	if err != nil && !IsStorageFailure(err) {
+		err = &FileError{l, fmt.Errorf("%w; %s", err, badFileAdvice)}
+	}
+	return data, err
+}
+
+// parseFooter also returns the properties that the file's writer recorded.
+func parseFooter(l storage.Location, data []byte) (*footer, []parquet.KeyValue, error) {
 	columns, properties, err := decodeFooter(data)
 	if err != nil {
 		return nil, nil, &FileError{l, fmt.Errorf("its Parquet footer is corrupt (%w); %s", err, badFileAdvice)}

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"tarn/internal/catalog"
 	"tarn/internal/schema"
@@ -48,52 +49,52 @@ func (o listingOptions) admits(file storage.Object) bool {
 	return file.Size > 0 && (o.glob == "" || matches)
 }
 
-// listFiles finds the files that Spark would read.
+// listFiles finds the files that Spark would read, and reports whether a directory was missing.
 func (s *Source) listFiles(
-	ctx context.Context, fsys storage.FS, partitions []catalog.Partition,
-) (files []dataFile, missing []storage.Location, err error) {
+	ctx context.Context, v *View, partitions []catalog.Partition,
+) (files []dataFile, missing bool, err error) {
 	if s.table.Format() == catalog.Delta {
-		files, err = s.deltaFiles(ctx, fsys)
-		return files, nil, err
+		files, err = s.deltaFiles(ctx, v)
+		return files, false, err
 	}
 	if s.table.IsDataSource() {
-		committed, isSink, err := readSinkLog(ctx, fsys, s.root)
+		committed, isSink, err := readSinkLog(ctx, v, s.root)
 		if err != nil {
-			return nil, nil, err
+			return nil, false, err
 		}
 		if isSink {
 			files, err = s.partitionByPath(committed)
-			return files, nil, err
+			return files, false, err
 		}
 	}
-	if len(s.table.PartitionKeys) > 0 && !s.table.DiscoversPartitions() {
-		return s.listPartitions(ctx, fsys, partitions)
+	if s.ListsPartitions() {
+		return s.listPartitions(ctx, v, partitions)
 	}
-	files, err = s.listRoot(ctx, fsys)
+	files, err = s.listRoot(ctx, v)
 	if !errors.Is(err, fs.ErrNotExist) {
-		return files, nil, err
+		return files, false, err
 	}
 	if s.table.IsExternal() && strings.ContainsAny(s.root.Path(), "*?[{") {
-		return nil, nil, s.unserved(fmt.Errorf("%s does not exist, and SQL does not expand a pattern in a location; "+
+		return nil, false, s.unserved(fmt.Errorf("%s does not exist, and SQL does not expand a pattern in a location; "+
 			"name the directory, and use the option pathGlobFilter", s.root))
 	}
-	return nil, []storage.Location{s.root}, nil
+	return nil, true, nil
 }
 
 func (s *Source) listRoot(ctx context.Context, fsys storage.FS) ([]dataFile, error) {
 	if !s.table.IsDataSource() {
 		return s.listDirectory(ctx, fsys, s.root, &part{format: s.format})
 	}
-	pruned := false
+	var pruned atomic.Bool
 	objects, err := listTree(ctx, fsys, s.root, 0, func(dir storage.Location) bool {
 		excluded := s.excludes(dir)
-		pruned = pruned || excluded
+		pruned.CompareAndSwap(false, excluded)
 		return excluded
 	})
 	if err != nil {
 		return nil, err
 	}
-	if pruned { // Spark leaves out the files that lie beside partitions, even if it reads no partition
+	if pruned.Load() { // Spark leaves out the files that lie beside partitions, even if it reads no partition
 		objects = slices.DeleteFunc(objects, func(o storage.Object) bool { return o.Location.Parent() == s.root })
 	}
 	if s.listing.recursive {
@@ -135,20 +136,20 @@ func (s *Source) partitionByPath(objects []storage.Object) ([]dataFile, error) {
 
 func (s *Source) listPartitions(
 	ctx context.Context, fsys storage.FS, partitions []catalog.Partition,
-) ([]dataFile, []storage.Location, error) {
+) ([]dataFile, bool, error) {
 	files := make([][]dataFile, len(partitions))
-	missing := make([]storage.Location, len(partitions))
+	missing := make([]bool, len(partitions))
 	err := forEach(ctx, len(partitions), func(ctx context.Context, i int) error {
 		dir, p, err := s.locate(partitions[i])
 		if err != nil {
 			return err
 		}
 		if files[i], err = s.listDirectory(ctx, fsys, dir, p); errors.Is(err, fs.ErrNotExist) {
-			missing[i], err = dir, nil
+			missing[i], err = true, nil
 		}
 		return err
 	})
-	return slices.Concat(files...), slices.DeleteFunc(missing, storage.Location.IsZero), err
+	return slices.Concat(files...), slices.Contains(missing, true), err
 }
 
 // locate says where a registered partition is, and how to read it.

@@ -39,6 +39,14 @@ func (s *Source) Prunable() map[int]schema.Field {
 	return columns
 }
 
+// KeyCondition returns what Where's condition demands of the entry's partition keys, or nil.
+func (s *Source) KeyCondition() filter.Expr {
+	if relaxed := relax(s.condition, s.Keys()); !alwaysHolds(relaxed) {
+		return relaxed
+	}
+	return nil
+}
+
 // relax returns what condition demands of the known keys, whatever the others hold.
 func relax(condition filter.Expr, known []schema.Field) filter.Expr {
 	each := func(operands []filter.Expr) []filter.Expr {
@@ -50,15 +58,22 @@ func relax(condition filter.Expr, known []schema.Field) filter.Expr {
 	}
 	switch c := condition.(type) {
 	case filter.And:
-		return filter.And(each(c))
+		return filter.And(slices.DeleteFunc(each(c), alwaysHolds))
 	case filter.Or:
-		return filter.Or(each(c))
+		if operands := each(c); !slices.ContainsFunc(operands, alwaysHolds) {
+			return filter.Or(operands)
+		}
 	case filter.Comparison:
 		if schema.Index(known, c.Key) >= 0 {
 			return c
 		}
 	}
 	return filter.And{}
+}
+
+func alwaysHolds(relaxed filter.Expr) bool {
+	all, ok := relaxed.(filter.And)
+	return ok && len(all) == 0
 }
 
 // excludes reports whether dir's path shows that no wanted partition is in or beneath it.

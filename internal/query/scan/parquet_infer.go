@@ -9,8 +9,12 @@ import (
 )
 
 // ParquetColumns returns the columns that Spark infers from one Parquet file.
-func ParquetColumns(ctx context.Context, fsys storage.FS, file storage.Location) ([]schema.Field, error) {
-	f, properties, err := readFooter(ctx, fsys, file)
+func ParquetColumns(ctx context.Context, fsys storage.FS, file storage.Object) ([]schema.Field, error) {
+	data, err := fetchFooter(ctx, fsys, file)
+	if err != nil {
+		return nil, err
+	}
+	f, properties, err := parseFooter(file.Location, data)
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +28,7 @@ func ParquetColumns(ctx context.Context, fsys storage.FS, file storage.Location)
 	}
 	row, err := node{kind: schema.Struct, children: f.columns}.sparkType()
 	if err != nil {
-		return nil, &FileError{file, err}
+		return nil, &FileError{file.Location, err}
 	}
 	return row.Fields, nil
 }

@@ -32,7 +32,8 @@ func isPlain(t schema.Type, value string) bool {
 
 // pathTypes returns the hive_types with which DuckDB finds exactly f's constants in its path, or else "".
 func (s *Source) pathTypes(f dataFile) string {
-	if f.footer == nil || f.deleted != nil { // pruning by path would renumber the files, and misplace deletions
+	// Pruning by path would renumber the files, and misplace deletions.
+	if f.footer == nil || f.path == "" || f.deleted != nil {
 		return ""
 	}
 	if strings.Count(f.path, "=") != len(f.part.constants) || strings.ContainsAny(f.path, "?\\\n") {

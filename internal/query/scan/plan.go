@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"tarn/internal/cache"
 	"tarn/internal/catalog"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
@@ -19,26 +20,37 @@ const (
 	// maxBranches is the most partitions that get a scan each. Such a scan has
 	// constant keys, which is faster for each row but slower to plan.
 	maxBranches = 32
+
+	maxCachedContentBytes = 128 << 20
+	maxCachedTables       = 100_000
 )
 
 // Plan is how to read a table as it is now.
 type Plan struct {
 	// SQL is a SELECT of the Source's columns. It does not depend on the session's time zone.
 	SQL string
-	// Files are all that SQL reads, with links resolved.
+	// Files are the local files that SQL reads, with links resolved.
 	Files []storage.Object
-	// Missing are the directories that were not there, and so gave no rows. An
-	// empty table may have none, but so has one that was just renamed or dropped.
-	Missing []storage.Location
 	// Deletions are the rows that SQL leaves out of its Files.
 	Deletions Deletions
 }
 
 // Planner plans scans. It is safe for concurrent use, by any principals.
-type Planner struct{ footers *footerCache }
+type Planner struct {
+	footers  *footerCache
+	contents *cache.Bounded[ownedVersion, []byte]
+	// treeSizes has the number of objects last seen beneath a table. It only chooses how to list them.
+	treeSizes *cache.Bounded[storage.Location, int]
+}
 
 // NewPlanner returns a Planner that has read no file yet.
-func NewPlanner() *Planner { return &Planner{footers: newFooterCache()} }
+func NewPlanner() *Planner {
+	return &Planner{
+		footers:   newFooterCache(),
+		contents:  cache.New[ownedVersion, []byte](maxCachedContentBytes),
+		treeSizes: cache.New[storage.Location, int](maxCachedTables),
+	}
+}
 
 // dataFile is one file to scan.
 type dataFile struct {
@@ -76,25 +88,28 @@ type fileScan struct {
 	rowNumber string
 }
 
-// Plan lists and checks the files of the given partitions. It ignores them where
-// Spark does: for a table with no keys, one that discovers its own, a streaming sink or Delta.
+// Plan lists and checks a table's files, and copies none. So its SQL can run only if they are local.
 func (p *Planner) Plan(
 	ctx context.Context, fsys storage.FS, s *Source, partitions []catalog.Partition,
 ) (*Plan, error) {
-	files, missing, err := s.listFiles(ctx, fsys, partitions)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	files, err := p.View(ctx, "", fsys).Files(ctx, s, Selection{Partitions: partitions, Most: true})
 	if err != nil {
 		return nil, err
 	}
-	err = forEach(ctx, len(files), func(ctx context.Context, i int) error { return p.inspect(ctx, fsys, &files[i]) })
-	if err != nil {
-		return nil, err
-	}
-	if s.snapshot == nil {
-		if err := s.refuseTableLogs(ctx, fsys, s.directories(files)...); err != nil {
+	return files.plan(ctx)
+}
+
+func (t *Files) plan(ctx context.Context) (*Plan, error) {
+	s, files := t.source, t.files
+	if t.Remote {
+		err := forEach(ctx, len(files), func(ctx context.Context, i int) error { return t.view.readFooter(ctx, &files[i]) })
+		if err != nil {
 			return nil, err
 		}
 	}
-	plan := &Plan{SQL: s.EmptySQL(), Missing: missing, Deletions: Deletions{}}
+	plan := &Plan{SQL: s.EmptySQL(), Deletions: Deletions{}}
 	var selects []string
 	for i := range files {
 		files[i].pathTypes = s.pathTypes(files[i])
@@ -110,32 +125,11 @@ func (p *Planner) Plan(
 		plan.SQL = unionAll(selects)
 	}
 	for _, f := range files {
-		plan.Files = append(plan.Files, f.Object)
+		if f.Location.IsLocal() {
+			plan.Files = append(plan.Files, f.Object)
+		}
 	}
 	return plan, nil
-}
-
-// directories returns the table's own, and those that really hold its files.
-func (s *Source) directories(files []dataFile) []storage.Location {
-	dirs := []storage.Location{s.root}
-	for _, f := range files {
-		dirs = append(dirs, f.Location.Parent())
-	}
-	return dirs
-}
-
-// inspect has storage check f by itself, since it may be a link, and reads its footer.
-func (p *Planner) inspect(ctx context.Context, fsys storage.FS, f *dataFile) (err error) {
-	if f.Location, err = fsys.Resolve(ctx, f.Location); err != nil {
-		return err
-	}
-	if f.path, err = enginePath(f.Location); err != nil {
-		return err
-	}
-	if _, ok := f.part.format.(*parquetFormat); ok {
-		f.footer, err = p.footers.get(ctx, fsys, f.Object)
-	}
-	return err
 }
 
 // layout is equal for files that one table function can read together.
@@ -227,10 +221,19 @@ func groupBy[K comparable](files []dataFile, key func(dataFile) K) [][]dataFile 
 
 // forEach calls do for 0 to n-1, several at once, until one fails.
 func forEach(ctx context.Context, n int, do func(ctx context.Context, i int) error) error {
+	return forEachWithin(ctx, storageConcurrency, n, do)
+}
+
+func forEachWithin(ctx context.Context, limit, n int, do func(ctx context.Context, i int) error) error {
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(storageConcurrency)
+	group.SetLimit(limit)
 	for i := 0; i < n && running.Err() == nil; i++ {
-		group.Go(func() error { return do(running, i) })
+		group.Go(func() error {
+			if err := running.Err(); err != nil { // one failed while this waited for its turn
+				return err
+			}
+			return do(running, i)
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return err

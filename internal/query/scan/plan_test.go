@@ -240,9 +240,11 @@ func TestTheCatalogOverrulesPathsAndFiles(t *testing.T) {
 func TestMissingDirectoriesAndBadValuesAreReported(t *testing.T) {
 	e, dir := newEngine(t), t.TempDir()
 	table := partitioned(newTable("csv", dir, "id int, p int"), catalog.Column{Name: "p", Type: "int"})
-	plan := must(e.plan(t, table, catalog.Partition{Values: []string{"1"}}))
-	if got, want := fmt.Sprint(plan.Missing), "[file:"+dir+"/p=1]"; got != want {
-		t.Errorf("missing %s, want %s", got, want)
+	writeFile(t, dir+"/p=2/a.csv", "1")
+	both := scan.Selection{Partitions: []catalog.Partition{{Values: []string{"1"}}, {Values: []string{"2"}}}}
+	view := e.planner.View(t.Context(), "", e.fsys)
+	if !must(view.Files(t.Context(), must(scan.Describe(table)), both)).Incomplete {
+		t.Error("the missing directory p=1 went unnoticed")
 	}
 	_, err := e.plan(t, table, catalog.Partition{Values: []string{"1.5"}})
 	wantError(t, err, "p=1.5", "not a valid int")

@@ -5,6 +5,8 @@ package scan
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
 	"strings"
 
 	"tarn/internal/catalog"
@@ -33,6 +35,14 @@ type FileError struct {
 func (e *FileError) Error() string { return fmt.Sprintf("cannot read %s: %v", e.Location, e.Err) }
 
 func (e *FileError) Unwrap() error { return e.Err }
+
+// IsStorageFailure reports whether err is about reaching storage, and says nothing of the files in it.
+func IsStorageFailure(err error) bool {
+	return slices.ContainsFunc([]error{
+		storage.ErrChanged, storage.ErrNoBucket, storage.ErrWrongRegion, storage.ErrCredentials, storage.ErrExpired,
+		storage.ErrUnavailable, fs.ErrPermission,
+	}, func(kind error) bool { return errors.Is(err, kind) })
+}
 
 // Source is a table that SQL serves. It is immutable.
 type Source struct {
@@ -71,7 +81,7 @@ func (s *Source) describe() (err error) {
 	if s.root.IsZero() {
 		return errors.New("its entry has no location; set one with ALTER TABLE ... SET LOCATION")
 	}
-	if _, err := enginePath(s.root); err != nil || kind == catalog.Delta {
+	if _, err := s.root.Canonical(); err != nil || kind == catalog.Delta {
 		return err
 	}
 	if s.Columns, err = s.table.Schema(); err != nil {
@@ -153,6 +163,11 @@ func checkType(t schema.Type) error {
 // Keys returns the columns that are partition keys of the entry. Those of a Delta table do not count.
 func (s *Source) Keys() []schema.Field { return s.Columns[len(s.dataColumns()):] }
 
+// ListsPartitions reports whether the table's partitions are those that the catalog lists.
+func (s *Source) ListsPartitions() bool {
+	return len(s.table.PartitionKeys) > 0 && !s.table.DiscoversPartitions() && s.table.Format() != catalog.Delta
+}
+
 func (s *Source) dataColumns() []schema.Field {
 	if s.snapshot != nil {
 		return s.Columns
@@ -187,10 +202,5 @@ func (s *Source) partitionLiteral(key schema.Field, value string) (string, error
 	return expr, nil
 }
 
-// enginePath returns the path at which a query worker opens l.
-func enginePath(l storage.Location) (string, error) {
-	if !l.IsLocal() {
-		return "", fmt.Errorf("%s is on storage that SQL cannot reach; it reads file: locations", l)
-	}
-	return l.Path(), nil
-}
+// IsRemote reports whether the table's own directory is in an object store.
+func (s *Source) IsRemote() bool { return !s.root.IsLocal() }

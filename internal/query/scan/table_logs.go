@@ -19,25 +19,33 @@ var tableLogs = []struct{ dir, format, advice string }{
 // RefuseTableLogs fails if one of the directories is, or lies in, a Delta or
 // Hudi table. Reading such files as they are would bring deleted rows back.
 func RefuseTableLogs(ctx context.Context, fsys storage.FS, dirs ...storage.Location) error {
+	logs := logLocations(dirs)
+	return forEach(ctx, len(logs), func(ctx context.Context, i int) error {
+		// A reader may be let into a table and not into what is above it.
+		if found, err := isDir(ctx, fsys, logs[i]); errors.Is(err, fs.ErrPermission) {
+			return nil
+		} else if !found {
+			return err
+		}
+		log := tableLogs[i%len(tableLogs)]
+		return &logError{fmt.Sprintf("%s holds %s, so it is a %s table, whose data files alone do not give its rows; %s",
+			logs[i].Parent(), log.dir, log.format, log.advice)}
+	})
+}
+
+// logLocations returns where each of tableLogs would be, for each directory and all above it.
+func logLocations(dirs []storage.Location) []storage.Location {
 	seen := map[storage.Location]bool{}
-	var all []storage.Location
+	var logs []storage.Location
 	for _, dir := range dirs {
 		for ; !seen[dir]; dir = dir.Parent() {
-			seen[dir], all = true, append(all, dir)
-		}
-	}
-	return forEach(ctx, len(all), func(ctx context.Context, i int) error {
-		for _, log := range tableLogs {
-			// A reader may be let into a table and not into what is above it.
-			if found, err := isDir(ctx, fsys, all[i].Join(log.dir)); err != nil && !errors.Is(err, fs.ErrPermission) {
-				return err
-			} else if found {
-				return &logError{fmt.Sprintf("%s holds %s, so it is a %s table, whose data files alone do not give "+
-					"its rows; %s", all[i], log.dir, log.format, log.advice)}
+			seen[dir] = true
+			for _, log := range tableLogs {
+				logs = append(logs, dir.Join(log.dir))
 			}
 		}
-		return nil
-	})
+	}
+	return logs
 }
 
 type logError struct{ text string }
@@ -58,6 +66,8 @@ func isDir(ctx context.Context, fsys storage.FS, dir storage.Location) (bool, er
 	o, err := fsys.Stat(ctx, dir)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return o.IsDir, nil
+	} else if !dir.IsLocal() {
+		return false, err
 	}
 	if parent, parentErr := fsys.Stat(ctx, dir.Parent()); parentErr == nil && !parent.IsDir {
 		return false, nil

@@ -36,16 +36,31 @@ var reasons = map[string]string{
 // Load copies the lake to a temporary directory, and returns its tables, which are all in the database "traps".
 func Load(t testing.TB) []Table {
 	t.Helper()
-	_, thisFile, _, _ := runtime.Caller(0)
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join(thisFile, "../../../../../testdata/spark-lake"))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(sourceDir())); err != nil {
 		t.Fatal(err)
 	}
 	return LoadDir(t, dir)
 }
 
+func sourceDir() string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return filepath.Join(thisFile, "../../../../../testdata/spark-lake")
+}
+
+// LoadWith is Load for any storage. upload copies a directory there, and returns its location.
+func LoadWith(t testing.TB, upload func(dir string) string) []Table {
+	t.Helper()
+	return load(t, sourceDir(), upload(filepath.Join(sourceDir(), "lake")))
+}
+
 // LoadDir returns the tables of any lake that has the same layout.
 func LoadDir(t testing.TB, dir string) []Table {
+	t.Helper()
+	return load(t, dir, "file:"+filepath.Join(dir, "lake"))
+}
+
+func load(t testing.TB, dir, lake string) []Table {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join(dir, "tables", "*.json"))
 	if err != nil || len(paths) == 0 {
@@ -57,7 +72,7 @@ func LoadDir(t testing.TB, dir string) []Table {
 			Table      *hms.Table
 			Partitions []*hms.Partition
 		}
-		readJSON(t, path, "file:"+filepath.Join(dir, "lake"), &stored)
+		readJSON(t, path, lake, &stored)
 		tables[i] = Table{
 			Entry: entry(stored.Table), Thrift: stored.Table, ThriftPartitions: stored.Partitions,
 			Expected: ReadExpected(t, filepath.Join(dir, "expected", filepath.Base(path))),

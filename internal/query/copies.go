@@ -1,0 +1,86 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"tarn/internal/query/filecache"
+)
+
+// copyFiles brings what the tables need from object stores into the engine's cache.
+// The lease is nil if they need nothing.
+func (b *binder) copyFiles(ctx context.Context) (*filecache.Lease, map[*binding][]filecache.Copy, error) {
+	tables := b.tables()
+	var wants []filecache.Want
+	starts := make([]int, len(tables))
+	for i, c := range tables {
+		starts[i], wants = len(wants), append(wants, c.files.Wants()...)
+	}
+	if len(wants) == 0 {
+		return nil, nil, nil
+	}
+	lease, err := b.session.engine.Cache().Hold(ctx, b.session.who.Name, b.view.FS, wants)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, Errorf(SerializationFailure, "a file was removed just after it was listed: %v", err)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	copies := map[*binding][]filecache.Copy{}
+	for i, c := range tables {
+		copies[c] = lease.Copies[starts[i]:]
+	}
+	return lease, copies, nil
+}
+
+// runOver runs a job, and releases the lease on its copies when that is over.
+func (s *session) runOver(ctx context.Context, job Job, lease *filecache.Lease) (Rows, error) {
+	if lease == nil {
+		return s.engine.Run(ctx, s.who, job)
+	}
+	for _, c := range lease.Copies {
+		job.Copies = append(job.Copies, c.Path)
+	}
+	rows := &leasedRows{lease: lease}
+	var err error
+	if rows.Rows, err = s.engine.Run(ctx, s.who, job); err != nil {
+		return nil, rows.end(err)
+	}
+	return rows, nil
+}
+
+// leasedRows keeps the copies that it reads in the cache.
+type leasedRows struct {
+	Rows
+	lease *filecache.Lease
+}
+
+func (r *leasedRows) Next() ([]any, error) {
+	row, err := r.Rows.Next()
+	if err != nil {
+		return nil, r.end(err)
+	}
+	return row, nil
+}
+
+func (r *leasedRows) Close() error { return r.end(r.Rows.Close()) }
+
+// end releases the copies, and makes err name what they are copies of.
+func (r *leasedRows) end(err error) error {
+	r.lease.Release()
+	if e, ok := errors.AsType[*Error](err); ok {
+		names := r.realNames()
+		return &Error{Code: e.Code, Message: names.Replace(e.Message), Hint: names.Replace(e.Hint)}
+	}
+	return err
+}
+
+// realNames replaces the path of each copy with its object's location.
+func (r *leasedRows) realNames() *strings.Replacer {
+	var pairs []string
+	for _, c := range r.lease.Copies {
+		pairs = append(pairs, c.Path, c.Location.String())
+	}
+	return strings.NewReplacer(pairs...)
+}

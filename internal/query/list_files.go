@@ -1,0 +1,124 @@
+package query
+
+import (
+	"context"
+	"errors"
+
+	"golang.org/x/sync/errgroup"
+
+	"tarn/internal/catalog"
+	"tarn/internal/catalog/filter"
+	"tarn/internal/query/scan"
+)
+
+// listFiles lists the files of all the tables at once. It reads their partitions
+// first: tables share listings, and none may be older than a partition that it serves.
+func (b *binder) listFiles(ctx context.Context) error {
+	tables := b.tables()
+	selections := make([]scan.Selection, len(tables))
+	for i, c := range tables {
+		var err error
+		if selections[i], err = b.session.selectPartitions(ctx, c); err != nil {
+			return b.session.checkCurrent(ctx, c, nil, err)
+		}
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for i, c := range tables {
+		group.Go(func() (err error) {
+			c.files, err = b.view.Files(ctx, c.source, selections[i])
+			return b.session.checkCurrent(ctx, c, selections[i].Partitions, err)
+		})
+	}
+	return group.Wait()
+}
+
+// checkCurrent returns the failure of c's listing, if any. If the files may have moved meanwhile it
+// returns SerializationFailure, so that a rename or a drop never looks like a table with fewer rows.
+func (s *session) checkCurrent(ctx context.Context, c *binding, listed []catalog.Partition, failure error) error {
+	var current bool
+	var err error
+	switch {
+	case c.table.ID == "", scan.IsStorageFailure(failure): // SQL's own tables never move
+		return failure
+	case failure != nil || c.files.Incomplete:
+		current, err = s.catalog.Unchanged(ctx, c.table)
+	case c.files.Remote:
+		// Objects go one by one, but only after the change is committed. So there is no need to wait for one.
+		current, err = s.isCurrent(ctx, c.table)
+	default: // a local directory goes at once
+		return nil
+	}
+	if current && len(listed) > 0 {
+		current, err = s.stillHas(ctx, c, listed)
+	}
+	switch {
+	case err != nil:
+		return errors.Join(failure, err)
+	case !current:
+		return errMoved(c.table)
+	default:
+		return failure
+	}
+}
+
+func errMoved(t *catalog.Table) error {
+	return Errorf(SerializationFailure, "the table %s keeps changing as its files are listed", t.Name).
+		WithHint("Run the statement again.")
+}
+
+func (s *session) isCurrent(ctx context.Context, t *catalog.Table) (bool, error) {
+	now, err := s.catalog.Table(ctx, t.Name)
+	if errors.Is(err, catalog.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && now.ID == t.ID && now.Version == t.Version, err
+}
+
+// stillHas reports whether the listed partitions are where they were. Any new ones do not matter.
+func (s *session) stillHas(ctx context.Context, c *binding, listed []catalog.Partition) (bool, error) {
+	now, err := s.partitions(ctx, c.table, c.source.KeyCondition())
+	if errors.Is(err, catalog.ErrNotFound) {
+		return false, nil
+	}
+	locations := make(map[string]string, len(now))
+	for _, p := range now {
+		locations[c.table.PartitionName(p.Values)] = p.Storage.Location
+	}
+	for _, p := range listed {
+		if location, ok := locations[c.table.PartitionName(p.Values)]; !ok || location != p.Storage.Location {
+			return false, err
+		}
+	}
+	return true, err
+}
+
+// selectPartitions returns those of c's table that are in the catalog, and may hold a wanted row.
+func (s *session) selectPartitions(ctx context.Context, c *binding) (selected scan.Selection, err error) {
+	if !c.source.ListsPartitions() {
+		return selected, nil
+	}
+	condition := c.source.KeyCondition()
+	selected.Partitions, err = s.partitions(ctx, c.table, condition)
+	if selected.Most = condition == nil; err != nil || selected.Most || !c.source.IsRemote() {
+		return selected, err
+	}
+	twice := 2 * len(selected.Partitions)
+	names, err := s.catalog.PartitionNames(ctx, c.table, catalog.Selection{Limit: twice + 1})
+	selected.Most = len(names) <= twice
+	return selected, err
+}
+
+func (s *session) partitions(
+	ctx context.Context, t *catalog.Table, condition filter.Expr,
+) ([]catalog.Partition, error) {
+	var partitions []catalog.Partition
+	for p, err := range s.catalog.Partitions(ctx, t, catalog.Selection{Filter: condition}) {
+		if errors.Is(err, catalog.ErrInvalid) && condition != nil { // a constant that no key could hold
+			return s.partitions(ctx, t, nil)
+		} else if err != nil {
+			return nil, err
+		}
+		partitions = append(partitions, p)
+	}
+	return partitions, nil
+}

@@ -1,0 +1,92 @@
+package query_test
+
+import (
+	"strings"
+	"testing"
+
+	"tarn/internal/auth"
+	"tarn/internal/catalog"
+	"tarn/internal/catalog/catalogtest"
+	"tarn/internal/query/querytest"
+	"tarn/internal/query/scan/sparklake"
+	"tarn/internal/storage"
+	"tarn/internal/storage/storagetest"
+)
+
+// remoteLake has its warehouse, with the empty database sales, in an object store.
+type remoteLake struct {
+	lake
+	store *storagetest.Store
+}
+
+func newRemoteLake(t testing.TB, scheme string, cacheSize int64) remoteLake {
+	store := storagetest.Open(t, scheme)
+	l := remoteLake{lake{querytest.WithCache(t, catalogtest.New(t).On(t, store), cacheSize)}, store}
+	_, err := l.Catalog.CreateDatabase(t.Context(), auth.Owner, catalog.Database{Name: "sales"})
+	must(t, err)
+	return l
+}
+
+// addSparkLake enters the tables that SQL serves in sales, with a prefix, and returns their names.
+func (l lake) addSparkLake(t testing.TB, prefix string, tables []sparklake.Table) (names []string) {
+	for _, table := range tables {
+		if table.Reason != "" {
+			continue
+		}
+		names = append(names, table.Entry.Name.Name)
+		table.Entry.Name = catalog.Name{Database: "sales", Name: prefix + table.Entry.Name.Name}
+		_, err := l.Catalog.CreateTable(t.Context(), auth.Owner, table.Entry, table.Partitions...)
+		must(t, err)
+	}
+	return names
+}
+
+// Package scan shows that the local tables give Spark's rows.
+func TestSparkLakeReadsTheSameFromEveryStore(t *testing.T) {
+	hadoopSpelling := strings.NewReplacer("s3:", "s3a:", "abfss:", "wasbs:", ".dfs.", ".blob.")
+	for _, scheme := range storagetest.ObjectStores {
+		t.Run(scheme, func(t *testing.T) {
+			l := newRemoteLake(t, scheme, 0)
+			s := l.Session(t, "sales")
+			l.addSparkLake(t, "local_", sparklake.Load(t))
+			remote := sparklake.LoadWith(t, func(dir string) string {
+				return hadoopSpelling.Replace(l.store.Upload(t, dir, "lake").String())
+			})
+			for _, name := range l.addSparkLake(t, "remote_", remote) {
+				want := outcome(t, s, "FROM local_"+name+" ORDER BY ALL")
+				if got := outcome(t, s, "FROM remote_"+name+" ORDER BY ALL"); got != want {
+					t.Errorf("%s\n got: %s\nwant: %s", name, got, want)
+				}
+			}
+		})
+	}
+}
+
+func TestExternalTablesInEveryStore(t *testing.T) {
+	for _, scheme := range storagetest.ObjectStores {
+		t.Run(scheme, func(t *testing.T) {
+			l := newRemoteLake(t, scheme, 0)
+			s := l.Session(t, "sales")
+			l.put(t, "csv/day=1/a.csv", "id,item\n1,tea\n")
+			l.put(t, "csv/day=2/b.csv", "id,item\n2,jam\n")
+			l.put(t, "csv/day=1/hr=2_$folder$", "")
+			l.put(t, "csv10/c.csv", "id,item\n3,ink\n")
+			local, err := storage.Parse(t.TempDir())
+			must(t, err)
+			writeParquet(t, local, order{4, "pen"})
+			l.store.Upload(t, local.Path(), "parquet")
+			expect(t, s, "CREATE SCHEMA s", "CREATE SCHEMA")
+			for path, want := range map[string]string{
+				"csv": "1,tea,1|2,jam,2", "csv10/c.csv": "3,ink", "parquet": "4,pen", "parquet/part-0.parquet": "4,pen",
+			} {
+				expect(t, s, "CREATE OR REPLACE EXTERNAL TABLE s.t LOCATION '"+l.store.Root.Join(path).String()+"'",
+					"CREATE EXTERNAL TABLE")
+				expect(t, s, "FROM s.t ORDER BY id", want)
+			}
+		})
+	}
+}
+
+func (l remoteLake) put(t testing.TB, path, content string) {
+	must(t, l.store.Put(t.Context(), l.store.Root.Join(path), strings.NewReader(content)))
+}

@@ -1,0 +1,110 @@
+package scan
+
+import (
+	"context"
+	"os"
+
+	"tarn/internal/catalog"
+	"tarn/internal/query/filecache"
+	"tarn/internal/storage"
+)
+
+// Selection is the partitions of a table to read. They are ignored where Spark ignores
+// them: for a table with no keys, one that discovers its own, a streaming sink or Delta.
+type Selection struct {
+	Partitions []catalog.Partition
+	// Most is set if they are at least half of the table's.
+	Most bool
+}
+
+// Files are those of a table that a statement reads, as they were when listed.
+type Files struct {
+	// Incomplete is set if there are none, or if a directory was not there. That
+	// may be so in an empty table, but also in one that was just renamed or dropped.
+	Incomplete bool
+	// Remote is set if any is in an object store.
+	Remote bool
+
+	view   *View
+	source *Source
+	files  []dataFile
+}
+
+// Files lists and checks a table's files.
+func (v *View) Files(ctx context.Context, s *Source, selected Selection) (*Files, error) {
+	v.expectListing(s, selected)
+	files, missing, err := s.listFiles(ctx, v, selected.Partitions)
+	if err != nil {
+		return nil, err
+	}
+	found := &Files{Incomplete: missing || len(files) == 0, view: v, source: s, files: files}
+	err = forEach(ctx, len(files), func(ctx context.Context, i int) error { return v.inspect(ctx, &files[i]) })
+	if err == nil && s.snapshot == nil {
+		err = s.refuseTableLogs(ctx, v, s.directories(files)...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range files {
+		found.Remote = found.Remote || !f.Location.IsLocal()
+	}
+	return found, nil
+}
+
+// directories returns the table's own, and those that really hold its files.
+func (s *Source) directories(files []dataFile) []storage.Location {
+	dirs := []storage.Location{s.root}
+	for _, f := range files {
+		dirs = append(dirs, f.Location.Parent())
+	}
+	return dirs
+}
+
+// inspect has storage check f by itself, since it may be a link, and reads its footer if it is local.
+func (v *View) inspect(ctx context.Context, f *dataFile) (err error) {
+	if f.Location, err = v.Resolve(ctx, f.Location); err != nil || !f.Location.IsLocal() {
+		return err
+	}
+	f.path = f.Location.Path()
+	return v.readFooter(ctx, f)
+}
+
+// readFooter gives a Parquet file its footer: from its whole copy, if it has one.
+func (v *View) readFooter(ctx context.Context, f *dataFile) (err error) {
+	if _, ok := f.part.format.(*parquetFormat); !ok || f.footer != nil {
+		return nil
+	}
+	f.footer, err = v.planner.footers.get(f.Object, func() ([]byte, error) {
+		if f.Location.IsLocal() || f.path == "" {
+			return fetchFooter(ctx, v.FS, f.Object)
+		}
+		file, err := os.Open(f.path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return footerOf(ctx, f.Location, file, f.Size)
+	})
+	return err
+}
+
+// Wants returns what has to be copied from object stores.
+func (t *Files) Wants() []filecache.Want {
+	var wants []filecache.Want
+	for _, f := range t.files {
+		if !f.Location.IsLocal() {
+			wants = append(wants, filecache.Want{Object: f.Object})
+		}
+	}
+	return wants
+}
+
+// Plan returns how to read the files, given a copy for each of Wants.
+func (t *Files) Plan(ctx context.Context, copies []filecache.Copy) (*Plan, error) {
+	for i := range t.files {
+		if f := &t.files[i]; !f.Location.IsLocal() {
+			f.path, copies = copies[0].Path, copies[1:]
+		}
+	}
+	return t.plan(ctx)
+}
