@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tarn/internal/api/s3events"
+	"tarn/internal/query/filecache"
 	"tarn/internal/storage"
 	"tarn/internal/storage/cloud"
 )
@@ -35,6 +36,8 @@ type Config struct {
 
 	// QueryMemory is the bytes that a query worker may use, or 0 for the engine's default.
 	QueryMemory int64
+	// QueryCache is the bytes of disk that copies from object stores may take.
+	QueryCache int64
 	// SyncAuto repairs column lists unasked, each within SyncMaxLag.
 	SyncAuto   bool
 	SyncMaxLag time.Duration
@@ -116,6 +119,10 @@ var Settings = []Setting{
 		Key:   "query.memoryLimit",
 		Usage: "`SIZE` that a query worker may use before it spills to disk (default 80% of memory)",
 		apply: func(c *Config, v string) error { return setSize(&c.QueryMemory, v) },
+	}, {
+		Key: "query.cacheSize", Default: humanize.IBytes(filecache.DefaultSize),
+		Usage: "`SIZE` of the disk cache through which SQL reads object stores",
+		apply: func(c *Config, v string) error { return setSize(&c.QueryCache, v) },
 	}, {
 		Key: "sync.auto", Default: "true", Usage: "keep column lists true without being asked", Switch: true,
 		apply: func(c *Config, v string) error { return setSwitch(&c.SyncAuto, v) },

@@ -104,7 +104,9 @@ func (s *Server) openCore(ctx context.Context, cfg *Config) error {
 	if err != nil {
 		return err
 	}
-	options := duckdb.Options{Scratch: cfg.scratchDir(), Private: cfg.privatePaths(), MemoryLimit: cfg.QueryMemory}
+	options := duckdb.Options{
+		Scratch: cfg.scratchDir(), Private: cfg.privatePaths(), MemoryLimit: cfg.QueryMemory, CacheSize: cfg.QueryCache,
+	}
 	if cfg.Warehouse.IsLocal() {
 		options.Lake = []string{cfg.Warehouse.Path()}
 	}
