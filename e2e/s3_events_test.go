@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	s3types "github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
+
+	"tarn/internal/storage"
+	"tarn/internal/storage/cloud"
+	"tarn/internal/storage/storagetest"
+)
+
+// startMoto starts an emulator of S3 and SQS, and points the SDK's variables at it.
+func startMoto(t *testing.T) (url string, cfg aws.Config) {
+	t.Helper()
+	storagetest.Open(t, storage.S3) // for its credentials
+	ports, err := storagetest.FreePorts(1)
+	check(t, err)
+	cmd := Command(Tool(t, "moto/bin/python"), "-m", "moto.server", "--host", "127.0.0.1", "--port", ports[0])
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return v == "AWS_PROFILE=" }) // which boto3 looks up
+	check(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	addr := "127.0.0.1:" + ports[0]
+	Eventually(t, "moto", func() bool {
+		conn, err := net.Dial("tcp", addr)
+		return err == nil && conn.Close() == nil
+	})
+	t.Setenv("AWS_ENDPOINT_URL", "http://"+addr)
+	t.Setenv("AWS_ENDPOINT_URL_S3", "http://"+addr)
+	cfg, err = cloud.AWSConfig(t.Context(), cloud.Settings{})
+	check(t, err)
+	return "http://" + addr, cfg
+}
+
+func TestS3EventsTriggerSync(t *testing.T) {
+	url, cfg := startMoto(t)
+	ctx, bucket, queue := t.Context(), aws.String("lake"), aws.String(url+"/123456789012/events")
+	objects, queues := s3.NewFromConfig(cfg, func(o *s3.Options) { o.UsePathStyle = true }), sqs.NewFromConfig(cfg)
+	_, err := objects.CreateBucket(ctx, &s3.CreateBucketInput{Bucket: bucket})
+	check(t, err)
+	commitKey := func(dir string, version int) string { return fmt.Sprintf("%s/_delta_log/%020d.json", dir, version) }
+	commit := func(dir string, version int, columns string) {
+		_, err := objects.PutObject(ctx, &s3.PutObjectInput{
+			Bucket: bucket, Key: aws.String(commitKey(dir, version)), Body: strings.NewReader(deltaCommit(t, columns)),
+		})
+		check(t, err)
+	}
+	send := func(bodies ...string) {
+		for _, body := range bodies {
+			_, err := queues.SendMessage(ctx, &sqs.SendMessageInput{QueueUrl: queue, MessageBody: &body})
+			check(t, err)
+		}
+	}
+
+	// Nothing but a notification syncs, and the queue does not exist yet.
+	s := Serve(t, "--sync-auto=false", "--sync-sqs-queue-url", *queue)
+	client, dirs := s.Metastore(t), map[string]string{"odd": "a b+é=1", "t1": "t1", "t10": "t10", "t2": "t2"}
+	for name, dir := range dirs {
+		commit(dir, 0, "id int")
+		s.CLI(t, "table", "register", "default."+name, "s3a://lake/"+dir).OK(t)
+		commit(dir, 1, "id int, b int")
+	}
+	columns := func(table string) []string { return Columns(client.Table(t, "default", table).Sd.Cols) }
+	await := func(table string, want ...string) {
+		t.Helper()
+		Eventually(t, "the columns of "+table, func() bool { return slices.Equal(columns(table), want) })
+	}
+	Eventually(t, "a warning", func() bool { return strings.Contains(s.Log(t), "NonExistentQueue") })
+
+	_, err = queues.CreateQueue(ctx, &sqs.CreateQueueInput{QueueName: aws.String("events")})
+	check(t, err)
+	_, err = objects.PutBucketNotificationConfiguration(ctx, &s3.PutBucketNotificationConfigurationInput{
+		Bucket: bucket,
+		NotificationConfiguration: &s3types.NotificationConfiguration{
+			QueueConfigurations: []s3types.QueueConfiguration{{
+				QueueArn: aws.String("arn:aws:sqs:us-east-1:123456789012:events"), Events: []s3types.Event{"s3:ObjectCreated:*"},
+			}},
+		},
+	})
+	check(t, err)
+	send(slices.Repeat([]string{"not JSON", `{"Records": [{}]}`, "[]"}, 5)...)
+	commit(dirs["odd"], 2, "id int, b int, c int")
+	await("odd", "id int", "b int", "c int")
+
+	object := func(key string) string {
+		return fmt.Sprintf(`{"bucket": {"name": "lake"}, "object": {"key": %q}}`, key)
+	}
+	late := `{"Records": [{"s3": ` + object(commitKey("t1", 0)) + `}]}`
+	wrapped := fmt.Sprintf(`{"Type": "Notification", "Message": %q}`, late)
+	send(wrapped, wrapped, `{"source": "aws.s3", "detail": `+object(commitKey("t2", 1))+`}`,
+		`{"Records": [{"s3": `+object("t10/part-0.parquet")+`}, {"s3": `+object(commitKey("unknown", 0))+`}]}`)
+	await("t1", "id int", "b int")
+	await("t2", "id int", "b int")
+
+	Eventually(t, "an empty queue", func() bool {
+		got, err := queues.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
+			QueueUrl: queue, AttributeNames: []sqstypes.QueueAttributeName{sqstypes.QueueAttributeNameAll},
+		})
+		check(t, err)
+		return got.Attributes["ApproximateNumberOfMessages"]+got.Attributes["ApproximateNumberOfMessagesNotVisible"] == "00"
+	})
+	wantLines(t, columns("t10"), "id int")
+	if n := strings.Count(s.Log(t), "discarding a malformed message"); n != 15 {
+		t.Errorf("%d messages were logged as malformed, want 15", n)
+	}
+}
