@@ -1,8 +1,9 @@
 PKGS ?= ./...
 BENCH ?= .
-# For a quicker benchmark: HMSLOAD='-tables 100 -partitions 500 -duration 500ms' DELTA=500
+# For a quicker benchmark: HMSLOAD='-tables 100 -partitions 500 -duration 500ms' DELTA=500 WIDE_MB=100
 HMSLOAD ?=
 DELTA ?= 10000
+WIDE_MB ?= 1000
 LINT := .tools/lint/bin
 PYTHON_SOURCES = $(shell git ls-files --cached --others --exclude-standard '*.py' ':!:*/testdata/*')
 
@@ -18,7 +19,7 @@ help:
 	@echo 'make lint [PKGS=...]  run the format check and the linters'
 	@echo 'make fmt              format Go and Python'
 	@echo 'make bench [BENCH=..] measure Tarn beside its peers'
-	@echo 'make tools            only install the clients that tests use, into .tools/'
+	@echo 'make tools            only install the clients and stores that tests use, into .tools/'
 
 build:
 	go build -o bin/tarn ./cmd/tarn
@@ -45,5 +46,6 @@ fmt:
 	$(LINT)/ruff format
 
 bench:
-	@scripts/install-tools clients peers
-	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)' -delta=$(DELTA)
+	@scripts/install-tools stores clients peers
+	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)' \
+		-delta=$(DELTA) -wide-mb=$(WIDE_MB)

@@ -20,12 +20,7 @@ func BenchmarkAggregate(b *testing.B) {
 		aggregate = `SELECT concat_ws('|', country, count(*), sum(amount), max(customer)) FROM %s
 			GROUP BY country ORDER BY country`
 	)
-	duckdb, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer duckdb.Close()
-	dir := b.TempDir()
+	duckdb, dir := openDuckDB(b), b.TempDir()
 	if _, err := duckdb.Exec(fmt.Sprintf(`COPY (
 		SELECT i AS id, 'country ' || hash(i) %% 50 AS country, (hash(i + 1) %% 1000000)::BIGINT AS customer,
 			(hash(i + 2) %% 100000 / 100)::DECIMAL(9, 2) AS amount, (i // 1000000)::INTEGER AS batch
@@ -51,6 +46,15 @@ func BenchmarkAggregate(b *testing.B) {
 		figure{"Aggregate of 10 million rows", "ms", median(tarn), median(bare), "DuckDB in process"},
 		figure{"The same, as the first query", "ms", tarn[0], bare[0], "DuckDB in process, already open"},
 	)
+}
+
+func openDuckDB(b *testing.B) *sql.DB {
+	duckdb, err := sql.Open("duckdb", "?autoinstall_known_extensions=false")
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = duckdb.Close() })
+	return duckdb
 }
 
 func queryDuckDB(b *testing.B, db *sql.DB, query string) (lines []string) {
