@@ -3,8 +3,10 @@ package storage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"iter"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -17,8 +19,8 @@ type Bucket interface {
 	// List yields blobs as it pages through them. An error ends the sequence.
 	List(ctx context.Context, listing Listing) iter.Seq2[Blob, error]
 	// Read returns length bytes from offset, or the whole blob if length is
-	// negative, in which case it describes the blob too. Given an etag, it fails
-	// with ErrChanged unless the blob still has it.
+	// negative. The Blob's Size is that of the answer, or -1 if the store did not
+	// say. Given an etag, it fails with ErrChanged unless the blob still has it.
 	Read(ctx context.Context, key, etag string, offset, length int64) (io.ReadCloser, Blob, error)
 	Write(ctx context.Context, key string, content io.ReadSeeker) error
 	// Copy copies a blob, with its metadata and any size, inside the store. It
@@ -61,12 +63,20 @@ type Blob struct {
 // Concurrency is how many requests one operation has under way at once.
 const Concurrency = 16
 
-// Each calls do on the items, several at once. It goes on after a failure, and returns the first.
+// Each calls do on the items, several at once, and returns the first failure. It goes on after
+// one, unless the store is unavailable: then every item would sit through all its retries.
 func Each[T any](ctx context.Context, items []T, do func(T) error) error {
 	var group errgroup.Group
 	group.SetLimit(Concurrency)
-	for i := 0; i < len(items) && ctx.Err() == nil; i++ {
-		group.Go(func() error { return do(items[i]) })
+	var unavailable atomic.Bool
+	for i := 0; i < len(items) && ctx.Err() == nil && !unavailable.Load(); i++ {
+		group.Go(func() error {
+			err := do(items[i])
+			if errors.Is(err, ErrUnavailable) {
+				unavailable.Store(true)
+			}
+			return err
+		})
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }

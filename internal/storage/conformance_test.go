@@ -43,6 +43,10 @@ func TestConformance(t *testing.T) {
 		"a broken download resumes":  testBrokenDownloads,
 		"a delete that partly fails": testPartlyFailedDelete,
 		"failures say which":         testFailures,
+		"a web server is no store":   testWrongEndpoint,
+		"a proxy that spoils reads":  testSpoiltReads,
+		"a grant on one prefix":      testPrefixGrant,
+		"an outage ends a delete":    testOutageDuringDelete,
 	})
 }
 

@@ -309,13 +309,20 @@ func (s *local) remove(target Location, o Object) error {
 		return errReserved
 	}
 	info, err := os.Lstat(target.path)
-	if err == nil && info.IsDir() == o.IsDir && describe(target, info).Version == o.Version {
+	if err == nil && (info.IsDir() == o.IsDir && describe(target, info).Version == o.Version ||
+		o.IsDir && leadsNowhere(target.path)) {
 		err = os.Remove(target.path)
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENOTEMPTY) {
 		return nil
 	}
 	return err
+}
+
+// leadsNowhere reports whether path, which exists, is a dangling link.
+func leadsNowhere(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 func syncDir(path string) error {

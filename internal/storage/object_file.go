@@ -3,6 +3,7 @@ package storage
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 )
@@ -12,6 +13,11 @@ const (
 	smallFile = 256 << 10
 	// maxResumes is how often a download that breaks off without progress is taken up again.
 	maxResumes = 3
+)
+
+var (
+	errNoLength = errors.New("the store sent it without its length; check any proxy before the store")
+	errNoRanges = errors.New("the store ignores byte ranges; check any proxy before the store")
 )
 
 type memoryFile struct{ *bytes.Reader }
@@ -32,6 +38,9 @@ func (s *objectStore) Open(ctx context.Context, l Location) (File, error) {
 	body, blob, err := s.bucket.Read(ctx, keyOf(l), "", 0, -1)
 	if err != nil {
 		return nil, failure(l, err)
+	}
+	if blob.Size < 0 {
+		return nil, errors.Join(failure(l, errNoLength), body.Close())
 	}
 	f := s.remoteFile(ctx, l, blob)
 	if f.body = body; blob.Size > smallFile {
@@ -80,9 +89,8 @@ func (d *download) Read(p []byte) (int, error) {
 	}
 	f := d.file
 	for resumes := 0; ; resumes++ {
-		var err error
 		if d.body == nil {
-			if d.body, _, err = f.bucket.Read(f.ctx, f.blob.Key, f.blob.ETag, d.offset, d.end-d.offset); err != nil {
+			if err := d.request(); err != nil {
 				return 0, failure(f.location, err)
 			}
 		}
@@ -100,6 +108,17 @@ func (d *download) Read(p []byte) (int, error) {
 			return 0, failure(f.location, fmt.Errorf("%w: the download keeps breaking off: %s", ErrUnavailable, err.Error()))
 		}
 	}
+}
+
+// request asks for what is left of the range.
+func (d *download) request() error {
+	f, length := d.file, d.end-d.offset
+	body, answer, err := f.bucket.Read(f.ctx, f.blob.Key, f.blob.ETag, d.offset, length)
+	if err == nil && answer.Size > length {
+		return errors.Join(errNoRanges, body.Close())
+	}
+	d.body = body
+	return err
 }
 
 func (d *download) Close() (err error) {

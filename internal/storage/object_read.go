@@ -48,8 +48,10 @@ func (s *objectStore) first(ctx context.Context, prefix string) (Blob, error) {
 // directories, says why it was refused, and gives the same Version as List.
 func (s *objectStore) Stat(ctx context.Context, l Location) (Object, error) {
 	b, err := s.first(ctx, keyOf(l))
-	if err == nil && b.Key != keyOf(l) && b.Key != "" && !strings.HasPrefix(b.Key, prefixOf(l)) {
-		b, err = s.first(ctx, prefixOf(l)) // past a neighbour such as "t-old"
+	// A neighbour such as "t-old" may come first, and a grant on "t/*" does not cover the prefix "t".
+	isNeighbour := b.Key != "" && b.Key != keyOf(l) && !strings.HasPrefix(b.Key, prefixOf(l))
+	if isNeighbour || errors.Is(err, fs.ErrPermission) {
+		b, err = s.first(ctx, prefixOf(l))
 	}
 	switch {
 	case err != nil:

@@ -110,8 +110,7 @@ func testThrottling(s *store) {
 	s.holds("b/f", []byte("a/f"))
 	s.equal([]string{"b/", "b/f"}, s.everything())
 
-	s.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request,
-		_ http.Handler) {
+	s.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		s.refuse(w, r, throttled[s.Root.Scheme()])
 	})
 	s.Proxy.Requests.Store(0)
@@ -183,6 +182,8 @@ func testFailures(s *store) {
 		storage.S3: {
 			storage.ErrWrongRegion: {http.StatusMovedPermanently, "PermanentRedirect", ""},
 			storage.ErrExpired:     {http.StatusBadRequest, "ExpiredToken", ""},
+			storage.ErrCredentials: {http.StatusForbidden, "RequestTimeTooSkewed", ""},
+			storage.ErrNoBucket:    {http.StatusNotFound, "", ""},
 		},
 		storage.GCS: {
 			fs.ErrPermission:       {http.StatusForbidden, "", "no storage.objects.list access"},
@@ -191,6 +192,7 @@ func testFailures(s *store) {
 		},
 		storage.Azure: {
 			fs.ErrPermission:       {http.StatusForbidden, "AuthorizationPermissionMismatch", ""},
+			storage.ErrNoBucket:    {http.StatusNotFound, "ResourceNotFound", ""},
 			storage.ErrCredentials: {http.StatusForbidden, "AuthenticationFailed", ""},
 			storage.ErrExpired: {
 				http.StatusForbidden, "AuthenticationFailed", "Signature not valid in the specified time frame",

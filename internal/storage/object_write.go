@@ -28,9 +28,11 @@ func (s *objectStore) Copy(ctx context.Context, objects []Object, from, to Locat
 	for _, o := range objects {
 		occupied[o.Location.Parent()] = true
 	}
-	ctx, stop := context.WithCancelCause(ctx) // after one failure, the rest would only be undone
+	// After one failure, no more are begun. Those under way are waited for: the
+	// store would finish them anyway, perhaps after the caller has cleared up.
+	starting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	_ = Each(ctx, objects, func(o Object) (err error) {
+	_ = Each(starting, objects, func(o Object) (err error) {
 		rel, _ := from.Rel(o.Location)
 		if target := keyOf(to.Join(rel)); !o.IsDir {
 			err = s.bucket.Copy(ctx, blobOf(o), target, mark)
@@ -42,7 +44,7 @@ func (s *objectStore) Copy(ctx context.Context, objects []Object, from, to Locat
 		}
 		return err
 	})
-	return context.Cause(ctx)
+	return context.Cause(starting)
 }
 
 func (s *objectStore) Remove(ctx context.Context, objects ...Object) error {

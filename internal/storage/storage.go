@@ -83,8 +83,8 @@ type FS interface {
 	// Copies returns, as Walk does, what Copy with this mark has left at dir.
 	Copies(ctx context.Context, dir Location, mark string) ([]Object, error)
 	// Remove durably deletes the files that still have their Version, and the
-	// directories that are empty when their turn comes. What is gone, replaced or
-	// not empty is no error. It deletes all that it can, and returns the first failure.
+	// directories that are empty, or dangling links, when their turn comes. What is gone,
+	// replaced or not empty is no error. It deletes all that it can, and returns the first failure.
 	Remove(ctx context.Context, objects ...Object) error
 }
 

@@ -59,7 +59,7 @@ func (c *azureContainer) List(ctx context.Context, listing storage.Listing) iter
 			&container.ListBlobsFlatOptions{Include: include, Prefix: prefix, MaxResults: size})
 		return paged(func() ([]storage.Blob, bool, error) {
 			page, err := pages.NextPage(ctx)
-			return azureBlobs(value(page.Segment).BlobItems), pages.More(), explainAzure(err)
+			return azureBlobs(value(page.Segment).BlobItems), pages.More(), explainPage(page.ContainerName, err)
 		})
 	}
 	pages := c.client.NewListBlobsHierarchyPager("/",
@@ -70,8 +70,15 @@ func (c *azureContainer) List(ctx context.Context, listing storage.Listing) iter
 		for _, p := range value(page.Segment).BlobPrefixes {
 			blobs = append(blobs, storage.Blob{Key: value(p.Name)})
 		}
-		return blobs, pages.More(), explainAzure(err)
+		return blobs, pages.More(), explainPage(page.ContainerName, err)
 	})
+}
+
+func explainPage(containerName *string, err error) error {
+	if err == nil && containerName == nil {
+		return errNotAListing
+	}
+	return explainAzure(err)
 }
 
 // quoted spells an ETag as a header needs it. A listing leaves the quotes out.
@@ -95,7 +102,7 @@ func (c *azureContainer) Read(
 	if err != nil {
 		return nil, storage.Blob{}, explainAzure(err)
 	}
-	return got.Body, storage.Blob{Key: key, Size: value(got.ContentLength), ETag: string(value(got.ETag))}, nil
+	return got.Body, storage.Blob{Key: key, Size: lengthOf(got.ContentLength), ETag: string(value(got.ETag))}, nil
 }
 
 func (c *azureContainer) Write(ctx context.Context, key string, content io.ReadSeeker) error {
@@ -143,7 +150,9 @@ func (c *azureContainer) Delete(ctx context.Context, blobs []storage.Blob) error
 
 func (c *azureContainer) delete(ctx context.Context, key, etag string) error {
 	_, err := c.client.NewBlobClient(key).Delete(ctx, &blob.DeleteOptions{AccessConditions: ifMatch(etag)})
-	if bloberror.HasCode(err, "DirectoryIsNotEmpty", "DirectoryNotEmpty") {
+	// A hierarchical namespace has real directories, and no name that ends in "/".
+	if bloberror.HasCode(err, "DirectoryIsNotEmpty", "DirectoryNotEmpty") ||
+		bloberror.HasCode(err, bloberror.InvalidURI) && strings.HasSuffix(key, "/") {
 		return nil
 	}
 	return ofKey(key, explainAzure(err))

@@ -53,8 +53,7 @@ func azureClient(s Settings) (*container.Client, error) {
 	}
 
 	isWord := func(text string) bool {
-		return text != "" && strings.Trim(text,
-			"abcdefghijklmnopqrstuvwxyz0123456789-$") == ""
+		return text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-$") == ""
 	}
 	if !isWord(name) || s.Endpoint == "" && (!isWord(account) || !slices.Contains(azureDomains, domain)) {
 		return nil, fault(storage.ErrUnsupported, "%s is not a container in one of Azure's clouds; "+
@@ -116,6 +115,10 @@ func explainAzure(err error) error {
 	switch {
 	case failed.ErrorCode == "ContainerNotFound":
 		return fault(storage.ErrNoBucket, "create the container, or check its name and the account's")
+	case failed.StatusCode == http.StatusNotFound && failed.ErrorCode == "":
+		return errNoBucket
+	case failed.ErrorCode == "ResourceNotFound": // all that a private container tells a stranger
+		return fault(storage.ErrNoBucket, "or it is not public; check its name, and %s", azureAdvice)
 	case unauthenticated && (strings.Contains(detail, "expired") || strings.Contains(detail, "specified time frame")):
 		return fault(storage.ErrExpired, "%s; renew them", said)
 	case unauthenticated:

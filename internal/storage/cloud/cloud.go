@@ -152,6 +152,14 @@ func byteRange(offset, length int64) string {
 	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)
 }
 
+// lengthOf keeps an answer without a Content-Length from passing for an empty file.
+func lengthOf(contentLength *int64) int64 {
+	if contentLength == nil {
+		return -1
+	}
+	return *contentLength
+}
+
 // value returns what an SDK's optional field holds, or the zero value.
 func value[T any](p *T) (v T) {
 	if p != nil {

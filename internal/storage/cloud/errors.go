@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -16,6 +17,12 @@ import (
 func fault(kind error, format string, args ...any) error {
 	return fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))
 }
+
+var (
+	errNoBucket = fault(storage.ErrNoBucket, "create it, or check its name and the endpoint")
+	// errNotAListing is for a web page, say, in which an SDK sees an empty listing.
+	errNotAListing = fault(storage.ErrUnavailable, "its answer is not a listing; check the endpoint")
+)
 
 // byStatus explains a response that the driver knows no better words for.
 func byStatus(status int, said string) error {
@@ -40,7 +47,8 @@ func unanswered(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err // without the URL, whose query may hold a signature
 	}
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	_, ofNetwork := errors.AsType[*net.OpError](err) // whose timeouts pass for the caller's deadline
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) && !ofNetwork {
 		return err
 	}
 	return fault(storage.ErrUnavailable, "%v; check the endpoint and the network", err)

@@ -68,7 +68,7 @@ func (b *gcsBucket) List(ctx context.Context, listing storage.Listing) iter.Seq2
 		}
 		err = b.call(ctx, gcsRequest{method: http.MethodGet, path: gcsAPI + b.objects, query: query}, &page)
 		if errors.Is(err, fs.ErrNotExist) { // a listing has nothing else to miss
-			err = errNoGCSBucket
+			err = errNoBucket
 		}
 		for _, o := range page.Items {
 			blobs = append(blobs, storage.Blob{Key: o.Name, Size: o.Size, ModTime: o.Updated, ETag: o.Generation})
@@ -96,7 +96,7 @@ func (b *gcsBucket) Read(
 	switch {
 	case etag != "" && blob.ETag != etag:
 		err = storage.ErrChanged
-	case blob.Size < 0 || response.Header.Get("X-Goog-Stored-Content-Encoding") == "gzip":
+	case response.Header.Get("X-Goog-Stored-Content-Encoding") == "gzip":
 		// GCS unpacks such an object as it sends it, and ignores the range.
 		err = errors.New("it is stored with Content-Encoding: gzip; upload it without that")
 	default:
@@ -145,6 +145,8 @@ func (b *gcsBucket) Copy(ctx context.Context, from storage.Blob, toKey, mark str
 		}
 		if err := b.call(ctx, r, &progress); err != nil || progress.Done {
 			return err
+		} else if progress.RewriteToken == "" {
+			return errors.New("the store neither finished the copy nor said how to go on")
 		}
 		r.query.Set("rewriteToken", progress.RewriteToken)
 	}

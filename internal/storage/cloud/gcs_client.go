@@ -116,8 +116,6 @@ func (c *gcsClient) call(ctx context.Context, r gcsRequest, result any) error {
 	return nil
 }
 
-var errNoGCSBucket = fault(storage.ErrNoBucket, "create it, or check its name")
-
 func explainGCS(response *http.Response) error {
 	text, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // the status alone says enough
 	var answer struct{ Error struct{ Message string } }
@@ -125,7 +123,7 @@ func explainGCS(response *http.Response) error {
 	said := fmt.Sprintf("%d %.300s", response.StatusCode, cmp.Or(answer.Error.Message, string(bytes.TrimSpace(text))))
 	switch {
 	case response.StatusCode == http.StatusNotFound && strings.Contains(said, "bucket does not exist"):
-		return errNoGCSBucket
+		return errNoBucket
 	case response.StatusCode == http.StatusUnauthorized && strings.Contains(strings.ToLower(said), "expired"):
 		return fault(storage.ErrExpired, "%s; renew them", said)
 	default:

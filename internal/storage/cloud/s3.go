@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -92,6 +93,12 @@ func (b *s3Bucket) List(ctx context.Context, listing storage.Listing) iter.Seq2[
 }
 
 func s3Blobs(page *s3.ListObjectsV2Output) (blobs []storage.Blob, err error) {
+	switch {
+	case page.Name == nil && page.IsTruncated == nil:
+		return nil, errNotAListing
+	case value(page.IsTruncated) && value(page.NextContinuationToken) == "": // the SDK would just stop
+		return nil, errors.New("the store cut a listing short with no way to go on; it must support ListObjectsV2")
+	}
 	for _, o := range page.Contents {
 		blobs = append(blobs, storage.Blob{
 			Key: value(o.Key), Size: value(o.Size), ModTime: value(o.LastModified), ETag: value(o.ETag),
@@ -124,7 +131,7 @@ func (b *s3Bucket) Read(
 		_ = got.Body.Close()
 		return nil, storage.Blob{}, storage.ErrChanged
 	}
-	return got.Body, storage.Blob{Key: key, Size: value(got.ContentLength), ETag: value(got.ETag)}, nil
+	return got.Body, storage.Blob{Key: key, Size: lengthOf(got.ContentLength), ETag: value(got.ETag)}, nil
 }
 
 func (b *s3Bucket) Write(ctx context.Context, key string, content io.ReadSeeker) error {

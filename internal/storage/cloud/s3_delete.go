@@ -3,6 +3,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -31,6 +32,9 @@ func (b *s3Bucket) Delete(ctx context.Context, blobs []storage.Blob) (first erro
 	// One batch at a time: each key counts against the bucket's rate.
 	for batch := range slices.Chunk(batched, s3MaxDeletes) {
 		again, err := b.deleteBatch(ctx, batch)
+		if errors.Is(err, storage.ErrUnavailable) {
+			return cmp.Or(first, err)
+		}
 		single, first = append(single, again...), cmp.Or(first, err)
 	}
 	return cmp.Or(first, storage.Each(ctx, single, func(key string) error {

@@ -43,8 +43,13 @@ func (b *s3Bucket) explain(err error) error {
 	status, code := response.HTTPStatusCode(), s3Code(err)
 	region, configured := response.Response.Header.Get("X-Amz-Bucket-Region"), b.client.Options().Region
 	switch {
-	case code == "NoSuchBucket":
-		return fault(storage.ErrNoBucket, "create it, or check its name and the endpoint")
+	// "NotFound" is the SDK's word for a 404 without S3's body. Only HEAD gets that from S3 itself.
+	case code == "NoSuchBucket", code == "NotFound" && value(response.Response.Request).Method != http.MethodHead:
+		return errNoBucket
+	case code == "RequestTimeTooSkewed":
+		return fault(storage.ErrCredentials, "%s; correct this machine's clock", code)
+	case code == "InvalidObjectState":
+		return errors.New("it is in an archive storage class; restore it first")
 	case status == http.StatusMovedPermanently, code == "AuthorizationHeaderMalformed",
 		code == "IllegalLocationConstraintException":
 		return fault(storage.ErrWrongRegion, "the bucket is in %s, not %s; set AWS_REGION, or the bucket's region",

@@ -1,0 +1,19 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"net"
+	"testing"
+
+	"tarn/internal/storage"
+)
+
+func TestATimeoutWhileConnectingIsAnOutage(t *testing.T) {
+	if err := unanswered(&net.OpError{Op: "dial", Err: context.DeadlineExceeded}); !errors.Is(err, storage.ErrUnavailable) {
+		t.Errorf("the dialer's timeout: %v", err)
+	}
+	if err := unanswered(context.DeadlineExceeded); errors.Is(err, storage.ErrUnavailable) {
+		t.Errorf("the caller's deadline: %v", err)
+	}
+}
