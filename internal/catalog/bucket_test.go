@@ -44,16 +44,44 @@ func TestAnotherSpellingOfABucketStillProtectsItsFiles(t *testing.T) {
 
 func isCopy(r *http.Request) bool { return r.Header.Get("X-Amz-Copy-Source") != "" }
 
-func TestARenameGivesWayToAWriter(t *testing.T) {
+// whileCopying returns a lake on S3 that calls meanwhile when its first copy begins.
+func whileCopying(t *testing.T, meanwhile func(*lake)) *lake {
 	store := storagetest.Open(t, storage.S3)
 	l := partitioned(newLakeOn(t, store))
-	write := sync.OnceFunc(func() { l.write(dbDir + "t/p=2/late") })
+	once := sync.OnceFunc(func() { meanwhile(l) })
 	store.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, s3 http.Handler) {
 		if isCopy(r) {
-			write()
+			once()
 		}
 		s3.ServeHTTP(w, r)
 	})
+	return l
+}
+
+func TestARenameSparesATableCreatedOnItsFilesMeanwhile(t *testing.T) {
+	l := whileCopying(t, func(l *lake) { l.create(external, "guest", dbDir+"t/p=2") })
+	l.must(l.rename("t", "u"))
+	l.hasFiles(dbDir+"t/p=2/a", dbDir+"u/p=1/a", dbDir+"u/p=1/b", dbDir+"u/p=2/a")
+}
+
+func TestARenameNeverMixesInFilesWrittenAtItsTarget(t *testing.T) {
+	l := whileCopying(t, func(l *lake) { l.write(dbDir + "u/p=1/theirs") })
+	l.fails(catalog.ErrRefused, "not just the copies", l.rename("t", "u"))
+	l.hasFiles(dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=2/a", dbDir+"u/p=1/theirs")
+}
+
+func TestAMissingBucketIsNotAnEmptyTable(t *testing.T) {
+	store := storagetest.Open(t, storage.S3)
+	l := partitioned(newLakeOn(t, store))
+	store.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) { http.NotFound(w, r) })
+	l.fails(catalog.ErrRefused, "bucket does not exist", l.Truncate(t.Context(), owner, name("t"), nil))
+	dropped, err := l.DropTable(t.Context(), owner, name("t"), true)
+	l.must(err)
+	l.equal([]int{0, 1}, []int{len(dropped.Deleted), len(dropped.Kept)})
+}
+
+func TestARenameGivesWayToAWriter(t *testing.T) {
+	l := whileCopying(t, func(l *lake) { l.write(dbDir + "t/p=2/late") })
 	l.fails(catalog.ErrRefused, "changed while they were being copied", l.rename("t", "u"))
 	l.hasFiles(dbDir+"t/p=1/a", dbDir+"t/p=1/b", dbDir+"t/p=2/a", dbDir+"t/p=2/late")
 }

@@ -103,9 +103,9 @@ func (ch *change) condemn(ctx context.Context, in *intent, dirs []storage.Locati
 		}
 		objects, err := ch.files.Walk(ctx, h.dir)
 		switch {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, storage.ErrNoBucket):
+		case errors.Is(err, fs.ErrNotExist):
 			continue
-		case errors.Is(err, fs.ErrPermission):
+		case errors.Is(err, fs.ErrPermission), errors.Is(err, storage.ErrNoBucket):
 			keep(dir, "Tarn cannot list "+err.Error())
 			continue
 		case err != nil:
@@ -115,6 +115,7 @@ func (ch *change) condemn(ctx context.Context, in *intent, dirs []storage.Locati
 			keep(guest.Location, guest.String()+" keeps files there")
 		}
 		in.Removals = append(in.Removals, newRemoval(h.dir, without(objects, h.guests)))
+		in.Removals = append(in.Removals, h.unlinking()...)
 		outcome.Deleted = append(outcome.Deleted, dir)
 	}
 	return nil

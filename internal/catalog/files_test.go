@@ -96,6 +96,22 @@ func TestDropDeletesOnlyWhatTheTableOwns(t *testing.T) {
 	}
 }
 
+func TestTheNameOfALinkedTableCanBeUsedAgain(t *testing.T) {
+	for left, vacate := range map[string]func(*lake) error{
+		"":            func(l *lake) error { return l.drop("t") },
+		dbDir + "u/a": func(l *lake) error { return l.rename("t", "u") },
+	} {
+		l := newLake(t)
+		l.write("warehouse/real/a")
+		l.link(dbDir+"t", "warehouse/real")
+		l.create(managed, "t", "")
+		l.must(vacate(l))
+		l.create(managed, "t", "")
+		l.write(dbDir + "t/b")
+		l.hasFiles(strings.Fields(dbDir + "t/b " + left)...)
+	}
+}
+
 func TestDropDatabaseSparesExternalData(t *testing.T) {
 	l := newLake(t)
 	l.create(managed, "m", "")

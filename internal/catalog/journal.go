@@ -100,7 +100,7 @@ func (ch *change) journalled(ctx context.Context, commit func() error, intents .
 		err = commit()
 	}
 	for _, in := range intents {
-		err = errors.Join(err, ch.settle(ctx, in, false))
+		err = errors.Join(err, ch.settle(ctx, in))
 	}
 	return err
 }
@@ -127,9 +127,8 @@ func (c *Catalog) record(ctx context.Context, intents []*intent) error {
 // errFilesRemain marks a failure that leaves the catalog right, and only files behind.
 var errFilesRemain = errors.New("some files are not deleted yet, and Tarn will keep trying")
 
-// settle finishes or undoes an intent's file work, and forgets it. It is safe
-// to repeat. late says that other tables may have come to use the files since.
-func (c *Catalog) settle(ctx context.Context, in *intent, late bool) error {
+// settle finishes or undoes an intent's file work, and forgets it. It is safe to repeat.
+func (c *Catalog) settle(ctx context.Context, in *intent) error {
 	files, err := c.storage.For(ctx, in.Who)
 	if err != nil {
 		return err
@@ -141,7 +140,7 @@ func (c *Catalog) settle(ctx context.Context, in *intent, late bool) error {
 	outcome := "is made"
 	switch {
 	case committed:
-		err = c.remove(ctx, files, in, late)
+		err = c.remove(ctx, files, in)
 	case in.copies():
 		outcome, err = "has failed", removeCopies(ctx, files, in)
 	default:
@@ -175,17 +174,15 @@ func (c *Catalog) hasCommitted(ctx context.Context, in *intent) (bool, error) {
 }
 
 // remove deletes what it can of an intent's objects, and returns the first failure.
-func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent, late bool) error {
+// Locks are by table, so another may have come to use them since they were recorded.
+func (c *Catalog) remove(ctx context.Context, files storage.FS, in *intent) error {
 	var all []storage.Object
 	for _, r := range in.Removals {
-		objects := r.objects()
-		if late {
-			claims, err := c.claims(ctx, r.Dir, in.TableID)
-			if err != nil {
-				return err
-			}
-			objects = without(objects, claims)
+		claims, err := c.claims(ctx, r.Dir, in.TableID)
+		if err != nil {
+			return err
 		}
+		objects := without(r.objects(), claims)
 		slices.Reverse(objects) // contents before their directory
 		all = append(all, objects...)
 	}
@@ -200,7 +197,7 @@ func (c *Catalog) settleInterrupted(ctx context.Context, name Name) error {
 		return err
 	}
 	for _, in := range intents {
-		if err := c.settle(ctx, in, true); errors.Is(err, errFilesRemain) {
+		if err := c.settle(ctx, in); errors.Is(err, errFilesRemain) {
 			c.log.Warn("files remain that nothing uses", "table", name, "error", err)
 		} else if err != nil {
 			return err

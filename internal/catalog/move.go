@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"tarn/internal/storage"
@@ -21,11 +22,30 @@ func (ch *change) move(ctx context.Context, in *intent) error {
 	}
 	// A copy takes long, and the table would lose whatever a job wrote meanwhile.
 	now, err := ch.files.Walk(ctx, in.From)
-	if err == nil && !slices.Equal(planned, newRemoval(in.From, now).Objects) {
+	if err != nil {
+		return err
+	} else if !slices.Equal(planned, newRemoval(in.From, now).Objects) {
 		return Errorf(ErrRefused, "the files of %s changed while they were being copied; "+
 			"rename it when nothing is writing to it", in.Table)
 	}
+	// Nor may it gain what a job wrote at the new place, or go without a copy.
+	copied, err := ch.files.Walk(ctx, in.To)
+	if err == nil && !maps.Equal(sizes(in.From, now), sizes(in.To, copied)) {
+		return Errorf(ErrRefused, "the files at %s are not just the copies of those of %s; "+
+			"stop whatever is writing there, or choose another name", in.To, in.Table)
+	}
 	return err
+}
+
+// sizes gives each file's size by its path below dir.
+func sizes(dir storage.Location, objects []storage.Object) map[string]int64 {
+	files := map[string]int64{}
+	for _, o := range objects {
+		if path, _ := dir.Rel(o.Location); !o.IsDir {
+			files[path] = o.Size
+		}
+	}
+	return files
 }
 
 // removeCopies undoes a move by copying. The originals are untouched until the commit.

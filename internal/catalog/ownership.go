@@ -14,6 +14,8 @@ import (
 type holding struct {
 	// dir is the location with its links followed.
 	dir storage.Location
+	// link, unless zero, is the link in the warehouse by which the location leads to dir.
+	link storage.Location
 	// foreign, unless empty, says why nothing there is owned.
 	foreign string
 	// guests are the others who keep files beneath dir.
@@ -57,6 +59,12 @@ func (ch *change) survey(ctx context.Context, location storage.Location, own own
 	if dir == root || !root.Contains(dir) {
 		h.foreign = "it is not beneath the warehouse " + ch.warehouse.String()
 		return h, nil
+	}
+	if dir != location && dir.IsLocal() {
+		parent, err := ch.resolve(ctx, location.Parent())
+		if link := parent.Join(location.Base()); err == nil && link != dir && root.Contains(parent) {
+			h.link = link
+		}
 	}
 
 	// Others' claims were resolved when they were made, and links may have changed since.
@@ -108,6 +116,14 @@ func (h holding) obstacle() string {
 		return h.guests[0].String() + " keeps files beneath it"
 	}
 	return h.foreign
+}
+
+// unlinking removes the holding's link once dir is gone, so that the name can be used again.
+func (h holding) unlinking() []removal {
+	if h.link.IsZero() {
+		return nil
+	}
+	return []removal{{Dir: h.link, Objects: []recordedObject{{IsDir: true}}}}
 }
 
 // without returns the objects that none of the claims covers.

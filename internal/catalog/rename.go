@@ -113,6 +113,7 @@ func (ch *change) planMove(
 		in.Removals = []removal{newRemoval(in.From, objects)}
 		return "", err
 	}
+	in.Removals = source.unlinking()
 	in.Witness, err = findWitness(ctx, ch.files, in.From)
 	return "", err
 }
