@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"tarn/internal/query/filecache"
 )
@@ -13,25 +16,38 @@ import (
 // The lease is nil if they need nothing.
 func (b *binder) copyFiles(ctx context.Context) (*filecache.Lease, map[*binding][]filecache.Copy, error) {
 	tables := b.tables()
-	var wants []filecache.Want
-	starts := make([]int, len(tables))
+	byTable := make([][]filecache.Want, len(tables))
+	group, choosing := errgroup.WithContext(ctx)
 	for i, c := range tables {
-		starts[i], wants = len(wants), append(wants, c.files.Wants()...)
+		group.Go(func() (err error) {
+			byTable[i], err = c.files.Wants(choosing)
+			return err
+		})
 	}
+	if err := group.Wait(); err != nil {
+		return nil, nil, orRemoved(err)
+	}
+	wants := slices.Concat(byTable...)
 	if len(wants) == 0 {
 		return nil, nil, nil
 	}
 	lease, err := b.session.engine.Cache().Hold(ctx, b.session.who.Name, b.view.FS, wants)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, Errorf(SerializationFailure, "a file was removed just after it was listed: %v", err)
-	} else if err != nil {
-		return nil, nil, err
+	if err != nil {
+		return nil, nil, orRemoved(err)
 	}
-	copies := map[*binding][]filecache.Copy{}
+	copies, rest := map[*binding][]filecache.Copy{}, lease.Copies
 	for i, c := range tables {
-		copies[c] = lease.Copies[starts[i]:]
+		copies[c], rest = rest[:len(byTable[i])], rest[len(byTable[i]):]
 	}
 	return lease, copies, nil
+}
+
+// orRemoved has the statement start again if a file that was just listed has gone.
+func orRemoved(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return Errorf(SerializationFailure, "a file was removed just after it was listed: %v", err)
+	}
+	return err
 }
 
 // runOver runs a job, and releases the lease on its copies when that is over.

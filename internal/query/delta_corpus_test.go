@@ -18,6 +18,7 @@ func TestDeltaCorpus(t *testing.T) {
 
 func TestDeltaCorpusFromS3(t *testing.T) {
 	l := newRemoteLake(t, storage.S3, 0)
+	l.Manager.SliceAll() // its files are small, and from many writers
 	checkCorpus(t, l.lake, func(t *testing.T, table deltatest.CorpusTable) storage.Location {
 		return l.store.Upload(t, table.Location.Path(), table.Name)
 	})

@@ -20,6 +20,8 @@ type Engine interface {
 	Render(ctx context.Context, who auth.Principal, tree ast.Node) (string, error)
 	// Plan returns the optimised logical plan of a job that reads no files.
 	Plan(ctx context.Context, who auth.Principal, job Job) (ast.Node, error)
+	// Explain returns the text of the plan by which it would run a job that reads no files.
+	Explain(ctx context.Context, who auth.Principal, job Job) (string, error)
 	// Describe binds a job without running it. A parameter whose type does not
 	// follow from the query has the zero Type, and then Columns is nil.
 	Describe(ctx context.Context, who auth.Principal, job Job) (*Statement, error)

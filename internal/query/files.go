@@ -78,6 +78,19 @@ func (b *binder) narrow(ctx context.Context, query string) error {
 			c.source = c.source.Where(conditions[i])
 		}
 	}
+	if !slices.ContainsFunc(b.tables(), func(c *binding) bool { return c.source.Sliceable() }) {
+		return nil
+	}
+	job := b.job(query, func(i int) string { return prune.ColumnsStandIn(i, b.bindings[i].source.Columns) })
+	// Without a plan all columns are read, and a fault in the query shows when it runs.
+	if explanation, err := b.session.engine.Explain(ctx, b.session.who, job); err == nil {
+		columns := prune.Columns(explanation)
+		for i, c := range b.bindings {
+			if c.table != nil {
+				c.source = c.source.Needing(columns[i])
+			}
+		}
+	}
 	return nil
 }
 

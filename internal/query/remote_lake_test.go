@@ -47,6 +47,9 @@ func TestSparkLakeReadsTheSameFromEveryStore(t *testing.T) {
 	for _, scheme := range storagetest.ObjectStores {
 		t.Run(scheme, func(t *testing.T) {
 			l := newRemoteLake(t, scheme, 0)
+			if scheme == storage.S3 {
+				l.Manager.SliceAll()
+			}
 			s := l.Session(t, "sales")
 			l.addSparkLake(t, "local_", sparklake.Load(t))
 			remote := sparklake.LoadWith(t, func(dir string) string {

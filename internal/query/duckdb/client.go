@@ -41,6 +41,12 @@ func (p *Pool) Plan(ctx context.Context, who auth.Principal, job query.Job) (ast
 	return p.askTree(ctx, who, request{Op: opPlan, Setup: job.Setup, Text: job.SQL})
 }
 
+// Explain implements query.Engine.
+func (p *Pool) Explain(ctx context.Context, who auth.Principal, job query.Job) (string, error) {
+	answer, err := p.ask(ctx, who, request{Op: opExplain, Setup: job.Setup, Text: job.SQL})
+	return string(answer), err
+}
+
 // Describe implements query.Engine.
 func (p *Pool) Describe(ctx context.Context, who auth.Principal, job query.Job) (*query.Statement, error) {
 	answer, err := p.ask(ctx, who, request{Op: opDescribe, Setup: job.Setup, Text: job.SQL})

@@ -12,7 +12,6 @@ import (
 	driver "github.com/duckdb/duckdb-go/v2"
 
 	"tarn/internal/query/duckdb/deletions"
-	"tarn/internal/query/lex"
 	"tarn/internal/query/scan/udf"
 )
 
@@ -164,11 +163,11 @@ func (c *connection) prepare(sql string) (capi.PreparedStatement, error) {
 	return prepared, nil
 }
 
-// evaluate returns the text that an expression gives, where %s in it stands for argument.
-func (c *connection) evaluate(expression, argument string) ([]byte, error) {
+// evaluate returns the text in the last column of a statement's first row.
+func (c *connection) evaluate(sql string) ([]byte, error) {
 	var result capi.Result
 	defer capi.DestroyResult(&result)
-	if capi.Query(c.handle, "SELECT "+fmt.Sprintf(expression, lex.Quote(argument)), &result) == capi.StateError {
+	if capi.Query(c.handle, sql, &result) == capi.StateError {
 		return nil, parseException(capi.ResultError(&result))
 	}
 	chunk := capi.FetchChunk(result)
@@ -176,5 +175,6 @@ func (c *connection) evaluate(expression, argument string) ([]byte, error) {
 	if chunk.Ptr == nil {
 		return nil, parseException(capi.ResultError(&result))
 	}
-	return append([]byte{}, at[text](capi.VectorGetData(capi.DataChunkGetVector(chunk, 0)), 0).bytes()...), nil
+	last := capi.DataChunkGetVector(chunk, capi.DataChunkGetColumnCount(chunk)-1)
+	return append([]byte{}, at[text](capi.VectorGetData(last), 0).bytes()...), nil
 }

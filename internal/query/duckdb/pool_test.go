@@ -141,7 +141,7 @@ func TestWorkerStopsWhenIdle(t *testing.T) {
 	p := newPool(t, Options{IdleTimeout: time.Millisecond})
 	checkWorks(t, p)
 	eventually(t, "the worker stops", func() bool { return len(p.Workers()) == 0 })
-	if left, err := os.ReadDir(p.options.Scratch); len(left) > 0 || err != nil {
+	if left, err := filepath.Glob(filepath.Join(p.options.Scratch, scratchPattern)); len(left) > 0 || err != nil {
 		t.Errorf("the scratch directory holds %v, %v", left, err)
 	}
 	checkWorks(t, p)

@@ -43,6 +43,7 @@ const (
 	opParse    operation = "parse"
 	opRender   operation = "render"
 	opPlan     operation = "plan"
+	opExplain  operation = "explain"
 	opDescribe operation = "describe"
 	opRun      operation = "run"
 )

@@ -126,6 +126,14 @@ var textOperations = map[operation]string{
 	opPlan:   "json_serialize_plan(%s, optimize := true)",
 }
 
+// textStatement returns the statement whose one value answers r.
+func (r request) textStatement() string {
+	if r.Op == opExplain {
+		return "EXPLAIN (FORMAT JSON) " + r.Text
+	}
+	return "SELECT " + fmt.Sprintf(textOperations[r.Op], lex.Quote(r.Text))
+}
+
 func (w *worker) answer(ctx context.Context, ch *channel, req request) (err error) {
 	db := w.db
 	if req.Op == opPlan {
@@ -148,7 +156,7 @@ func (w *worker) answer(ctx context.Context, ch *channel, req request) (err erro
 		}
 		return conn.blame(ctx, conn.run(ch, req.Text), req.Files)
 	default:
-		answer, err := conn.evaluate(textOperations[req.Op], req.Text)
+		answer, err := conn.evaluate(req.textStatement())
 		if err != nil {
 			return err
 		}

@@ -20,21 +20,20 @@ import (
 
 // newSkipper returns a test that is false only for a file with no row that meets condition.
 func newSkipper(log *delta.Definition, condition filter.Expr) func(delta.File) bool {
-	test := compileTest(log, condition)
+	test := compileTest(condition, func(c filter.Comparison) func(*loggedFile) bool { return compileComparison(log, c) })
 	return func(f delta.File) bool { return test(&loggedFile{File: f}) }
 }
 
-type fileTest func(*loggedFile) bool
-
-func compileTest(log *delta.Definition, condition filter.Expr) fileTest {
+// compileTest returns a test that is false only for a T, such as a file, with no row that meets condition.
+func compileTest[T any](condition filter.Expr, compare func(filter.Comparison) func(T) bool) func(T) bool {
 	// decidedBy returns a test that gives verdict as soon as one operand does.
-	decidedBy := func(verdict bool, operands []filter.Expr) fileTest {
-		tests := make([]fileTest, len(operands))
+	decidedBy := func(verdict bool, operands []filter.Expr) func(T) bool {
+		tests := make([]func(T) bool, len(operands))
 		for i, operand := range operands {
-			tests[i] = compileTest(log, operand)
+			tests[i] = compileTest(operand, compare)
 		}
-		return func(f *loggedFile) bool {
-			return slices.ContainsFunc(tests, func(test fileTest) bool { return test(f) == verdict }) == verdict
+		return func(rows T) bool {
+			return slices.ContainsFunc(tests, func(test func(T) bool) bool { return test(rows) == verdict }) == verdict
 		}
 	}
 	switch c := condition.(type) {
@@ -43,22 +42,21 @@ func compileTest(log *delta.Definition, condition filter.Expr) fileTest {
 	case filter.Or:
 		return decidedBy(true, c)
 	case filter.Comparison:
-		return compileComparison(log, c)
+		return compare(c)
 	default:
-		return anyFile
+		return unknown
 	}
 }
 
-func anyFile(*loggedFile) bool { return true }
+// unknown is the test that rules nothing out.
+func unknown[T any](T) bool { return true }
 
-func compileComparison(log *delta.Definition, c filter.Comparison) fileTest {
+func compileComparison(log *delta.Definition, c filter.Comparison) func(*loggedFile) bool {
 	position := schema.Index(log.Columns, c.Key)
 	column := log.Columns[position]
-	constants := make([]any, len(c.Values))
-	for i, text := range c.Values {
-		if constants[i] = orderedValue(column.Type, text); constants[i] == nil {
-			return anyFile
-		}
+	constants, ok := orderedValues(column.Type, c.Values)
+	if !ok {
+		return unknown
 	}
 	if slices.Contains(log.PartitionColumns, position) {
 		return func(f *loggedFile) bool {
@@ -71,7 +69,7 @@ func compileComparison(log *delta.Definition, c filter.Comparison) fileTest {
 		}
 	}
 	if _, collated := column.Metadata["__COLLATIONS"]; collated {
-		return anyFile
+		return unknown
 	}
 	name := log.PhysicalName(column)
 	return func(f *loggedFile) bool { return f.extent(name, column.Type).admits(c.Op, constants) }
@@ -112,7 +110,7 @@ func (e extent) admits(op filter.Op, constants []any) bool {
 	}
 }
 
-func compareOr(unknown int, bound, constant any) int {
+func compareOr(ifUnknown int, bound, constant any) int {
 	switch b := bound.(type) {
 	case int64:
 		return cmp.Compare(b, constant.(int64))
@@ -123,8 +121,15 @@ func compareOr(unknown int, bound, constant any) int {
 	case time.Time:
 		return b.Compare(constant.(time.Time))
 	default:
-		return unknown
+		return ifUnknown
 	}
+}
+
+func orderedValues(t schema.Type, texts []string) (values []any, ok bool) {
+	for _, text := range texts {
+		values = append(values, orderedValue(t, text))
+	}
+	return values, !slices.Contains(values, nil)
 }
 
 // orderedValue reads text as a value that compareOr knows, or returns nil. A

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"os"
+	"slices"
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/filecache"
@@ -88,23 +89,40 @@ func (v *View) readFooter(ctx context.Context, f *dataFile) (err error) {
 	return err
 }
 
-// Wants returns what has to be copied from object stores.
-func (t *Files) Wants() []filecache.Want {
+// Wants returns what has to be copied from object stores. It reads the footers of files that are needed in part.
+func (t *Files) Wants(ctx context.Context) ([]filecache.Want, error) {
+	if !t.Remote {
+		return nil, nil
+	}
+	err := forEachWithin(ctx, viewRequests, len(t.files), func(_ context.Context, i int) error {
+		if t.files[i].Location.IsLocal() {
+			return nil
+		}
+		return t.view.choosePart(t.source, &t.files[i])
+	})
+	t.files = slices.DeleteFunc(t.files, dataFile.hasNoWantedRows)
 	var wants []filecache.Want
 	for _, f := range t.files {
 		if !f.Location.IsLocal() {
-			wants = append(wants, filecache.Want{Object: f.Object})
+			wants = append(wants, f.want)
 		}
 	}
-	return wants
+	return wants, err
 }
 
 // Plan returns how to read the files, given a copy for each of Wants.
 func (t *Files) Plan(ctx context.Context, copies []filecache.Copy) (*Plan, error) {
 	for i := range t.files {
 		if f := &t.files[i]; !f.Location.IsLocal() {
-			f.path, copies = copies[0].Path, copies[1:]
+			if err := f.useCopy(copies[0]); err != nil {
+				return nil, err
+			}
+			copies = copies[1:]
 		}
+	}
+	if !slices.ContainsFunc(t.files, func(f dataFile) bool { return f.want.Part != nil }) {
+		whole := *t.source
+		whole.needed, t.source = nil, &whole
 	}
 	return t.plan(ctx)
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // Where returns a Source that may leave out the partitions that fail condition,
-// among those that it finds by their paths, and the files of a Delta table
-// that do. A nil condition leaves out none.
+// among those that it finds by their paths, the files of a Delta table that do,
+// and the row groups of remote Parquet files. A nil condition leaves out none.
 func (s *Source) Where(condition filter.Expr) *Source {
 	narrowed := *s
 	narrowed.levels, narrowed.condition = nil, condition
@@ -27,12 +27,18 @@ func (s *Source) Where(condition filter.Expr) *Source {
 	return &narrowed
 }
 
+// Sliceable reports whether it pays to know which columns and rows of the table's files are needed.
+func (s *Source) Sliceable() bool {
+	_, isParquet := s.format.(*parquetFormat)
+	return isParquet && s.IsRemote()
+}
+
 // Prunable returns, by position, the columns on which a condition can spare reading files.
 func (s *Source) Prunable() map[int]schema.Field {
 	columns := map[int]schema.Field{}
 	for i, c := range s.Columns {
 		plain := !c.Type.Kind.IsNested() && c.Type.Kind != schema.Variant && c.Type.Kind != schema.Void
-		if i >= len(s.dataColumns()) || s.snapshot != nil && plain {
+		if i >= len(s.dataColumns()) || plain && (s.snapshot != nil || s.Sliceable()) {
 			columns[i] = c
 		}
 	}

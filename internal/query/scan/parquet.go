@@ -55,8 +55,8 @@ func (p *parquetFormat) scan(columns []schema.Field, files []dataFile) (fileScan
 	if types := files[0].pathTypes; types != "" {
 		partitioning = "hive_partitioning = true, hive_types = {" + types + "}"
 	}
-	return fileScan{
-		from: "read_parquet(" + list(paths) + ", " + partitioning + ") AS " + alias, columns: exprs,
+	return fileScan{ // some writers leave NaN out of their statistics, by which DuckDB would take it for a number
+		from: "read_parquet(" + list(paths) + ", can_have_nan = true, " + partitioning + ") AS " + alias, columns: exprs,
 		fileIndex: "f.file_index::BIGINT", rowNumber: "f.file_row_number",
 	}, nil
 }

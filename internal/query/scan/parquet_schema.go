@@ -19,6 +19,7 @@ type node struct {
 	// kind is one of Spark's, or a name for what Spark lacks, such as "uint32".
 	kind             schema.Kind
 	precision, scale int
+	millis           bool // a timestamp's unit, in place of microseconds
 	// children are a struct's members, an array's element, or a map's key and value.
 	children []node
 	// bare marks a repeated struct of one member, which DuckDB presents as that member alone.
@@ -166,7 +167,8 @@ func (e element) leaf() node {
 	case *parquet.IntType:
 		return node{kind: integerKinds[*t]}
 	case *parquet.TimestampType:
-		return node{kind: timestampKind(t)}
+		_, millis := t.Unit.Value.(*parquet.MilliSeconds)
+		return node{kind: timestampKind(t), millis: millis}
 	case *parquet.StringType, *parquet.EnumType:
 		return node{kind: schema.String}
 	case *parquet.DateType:

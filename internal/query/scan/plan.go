@@ -10,6 +10,8 @@ import (
 
 	"tarn/internal/cache"
 	"tarn/internal/catalog"
+	"tarn/internal/query/filecache"
+	"tarn/internal/query/scan/parquetslice"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
@@ -37,6 +39,10 @@ type Plan struct {
 
 // Planner plans scans. It is safe for concurrent use, by any principals.
 type Planner struct {
+	// SliceAll copies only the needed part of a Parquet file even where that does not pay. It is for tests.
+	SliceAll bool
+
+	layouts  *cache.Bounded[ownedVersion, *remoteFooter]
 	footers  *footerCache
 	contents *cache.Bounded[ownedVersion, []byte]
 	// treeSizes has the number of objects last seen beneath a table. It only chooses how to list them.
@@ -46,6 +52,7 @@ type Planner struct {
 // NewPlanner returns a Planner that has read no file yet.
 func NewPlanner() *Planner {
 	return &Planner{
+		layouts:   cache.New[ownedVersion, *remoteFooter](maxCachedLayoutBytes),
 		footers:   newFooterCache(),
 		contents:  cache.New[ownedVersion, []byte](maxCachedContentBytes),
 		treeSizes: cache.New[storage.Location, int](maxCachedTables),
@@ -63,6 +70,10 @@ type dataFile struct {
 	pathTypes string
 	// deleted is the bitmap of its deleted rows, or nil.
 	deleted []byte
+
+	// want is what to copy of a remote file, and layout is set if that may be a part.
+	want   filecache.Want
+	layout *parquetslice.Layout
 }
 
 // part is what the files of one partition share.
@@ -114,7 +125,7 @@ func (t *Files) plan(ctx context.Context) (*Plan, error) {
 	for i := range files {
 		files[i].pathTypes = s.pathTypes(files[i])
 	}
-	for _, alike := range groupBy(files, dataFile.layout) {
+	for _, alike := range groupBy(files, dataFile.likeness) {
 		branches, err := s.selectAlike(alike, plan.Deletions)
 		if err != nil {
 			return nil, err
@@ -122,7 +133,7 @@ func (t *Files) plan(ctx context.Context) (*Plan, error) {
 		selects = append(selects, branches...)
 	}
 	if len(selects) > 0 {
-		plan.SQL = unionAll(selects)
+		plan.SQL = s.withAllColumns(unionAll(selects))
 	}
 	for _, f := range files {
 		if f.Location.IsLocal() {
@@ -132,21 +143,21 @@ func (t *Files) plan(ctx context.Context) (*Plan, error) {
 	return plan, nil
 }
 
-// layout is equal for files that one table function can read together.
-type layout struct {
+// likeness is equal for files that one table function can read together.
+type likeness struct {
 	format           format
 	shape, pathTypes string
 	hasDeletions     bool
 }
 
-func (f dataFile) layout() layout {
+func (f dataFile) likeness() likeness {
 	if f.footer == nil {
-		return layout{format: f.part.format}
+		return likeness{format: f.part.format}
 	}
-	return layout{f.part.format, f.footer.shape, f.pathTypes, f.deleted != nil}
+	return likeness{f.part.format, f.footer.shape, f.pathTypes, f.deleted != nil}
 }
 
-// selectAlike returns the SELECTs that read files of one layout.
+// selectAlike returns the SELECTs that read files of one likeness.
 func (s *Source) selectAlike(files []dataFile, deletions Deletions) ([]string, error) {
 	parts := groupBy(files, func(f dataFile) *part { return f.part })
 	if len(parts) > maxBranches || files[0].pathTypes != "" {
@@ -192,7 +203,7 @@ func (s *Source) selectFiles(files []dataFile, deletions Deletions) (string, err
 			exprs[i] = opaqueNull(t)
 		}
 	}
-	return selectList(s.Columns, exprs) + " FROM " + scan.from + deletions.filter(files, scan), nil
+	return s.selectNeeded(exprs) + " FROM " + scan.from + deletions.filter(files, scan), nil
 }
 
 // lookUp returns an expression that picks a column's constant by the row's file.

@@ -303,11 +303,12 @@ func TestFiltersAndProjectionsReachTheParquetReader(t *testing.T) {
 func TestParquetColumnsAreThoseThatSparkInfers(t *testing.T) {
 	e, path := newEngine(t), t.TempDir()+"/f"
 	e.writeParquet(t, path, "SELECT 1::UINTEGER a, [{'b': 1.5}] c, MAP {'k': now()} m, now()::TIMESTAMP n")
-	got := schema.StructOf(must(scan.ParquetColumns(t.Context(), e.fsys, must(storage.Parse(path))))...).String()
+	file := storage.Object{Location: must(storage.Parse(path))}
+	got := schema.StructOf(must(scan.ParquetColumns(t.Context(), e.fsys, file))...).String()
 	if want := "struct<a:bigint,c:array<struct<b:decimal(2,1)>>,m:map<string,timestamp>,n:timestamp_ntz>"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	e.writeParquet(t, path, "SELECT [TIMESTAMP_NS '2024-01-02'] AS t")
-	_, err := scan.ParquetColumns(t.Context(), e.fsys, must(storage.Parse(path)))
+	_, err := scan.ParquetColumns(t.Context(), e.fsys, file)
 	wantError(t, err, path, `column "t"`, "nanoseconds")
 }

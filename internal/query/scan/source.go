@@ -58,6 +58,8 @@ type Source struct {
 
 	snapshot  *delta.Snapshot // Delta only
 	condition filter.Expr
+	// needed is, by column, whether the statement reads it. It is nil if it may read all.
+	needed []bool
 }
 
 // Describe decides from the entry alone whether SQL serves t. Its error is an *UnservedError.

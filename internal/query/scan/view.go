@@ -37,6 +37,7 @@ type View struct {
 	lists    answers[[]storage.Object]
 	trees    answers[tree]
 	contents answers[[]byte]
+	footers  answers[[]byte]
 }
 
 // View returns fsys, which is the owner's, for one statement. Its requests end with ctx.
@@ -44,19 +45,23 @@ func (p *Planner) View(ctx context.Context, owner string, fsys storage.FS) *View
 	return &View{FS: fsys, planner: p, owner: owner, ctx: ctx, requests: semaphore.NewWeighted(viewRequests)}
 }
 
-// answers holds one kind of request by its canonical location.
+// answers holds one kind of request, each by its canonical location or another key.
 type answers[T any] struct{ calls sync.Map }
 
 // ask returns the function that makes the request when it is first called.
 func (a *answers[T]) ask(
 	v *View, l storage.Location, request func(context.Context, storage.Location) (T, error),
 ) func() (T, error) {
-	call, _ := a.calls.LoadOrStore(canonical(l), sync.OnceValues(func() (none T, err error) {
+	return a.of(v, canonical(l), func(ctx context.Context) (T, error) { return request(ctx, l) })
+}
+
+func (a *answers[T]) of(v *View, key any, request func(context.Context) (T, error)) func() (T, error) {
+	call, _ := a.calls.LoadOrStore(key, sync.OnceValues(func() (none T, err error) {
 		if err := v.requests.Acquire(v.ctx, 1); err != nil {
 			return none, err
 		}
 		defer v.requests.Release(1)
-		return request(v.ctx, l)
+		return request(v.ctx)
 	}))
 	return call.(func() (T, error))
 }
@@ -192,7 +197,7 @@ func (v *View) Open(ctx context.Context, l storage.Location) (storage.File, erro
 	key := v.own(o)
 	content := v.planner.contents.Get(key)
 	if content == nil {
-		content, err = v.contents.ask(v, l, func(ctx context.Context, _ storage.Location) ([]byte, error) {
+		content, err = v.contents.of(v, key, func(ctx context.Context) ([]byte, error) {
 			return readEnd(ctx, v.FS, o, o.Size)
 		})()
 		if err != nil {

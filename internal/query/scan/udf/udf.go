@@ -1,4 +1,4 @@
-// Package udf gives a DuckDB instance the function that package scan's SQL calls to read text files.
+// Package udf gives a DuckDB instance the functions that read text files, and that stand in for a table.
 package udf
 
 import (
@@ -20,10 +20,13 @@ const (
 	guessedRowBytes = 64
 )
 
-// Install registers textfile.Function in conn's instance.
+// Install registers textfile.Function and prune.ColumnsFunction in conn's instance.
 func Install(conn *sql.Conn) error {
 	text, err := duckdb.NewTypeInfo(duckdb.TYPE_VARCHAR)
 	if err != nil {
+		return err
+	}
+	if err := installStandIn(conn, text); err != nil {
 		return err
 	}
 	return duckdb.RegisterTableUDF(conn, textfile.Function, duckdb.ParallelRowTableFunction{

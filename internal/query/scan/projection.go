@@ -1,0 +1,53 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+
+	"tarn/internal/schema"
+)
+
+// Needing returns a Source that may leave out of its copies all columns but those at the given positions.
+func (s *Source) Needing(positions []int) *Source {
+	narrowed := *s
+	narrowed.needed = make([]bool, len(s.Columns))
+	for _, i := range positions {
+		if i < len(s.Columns) {
+			narrowed.needed[i] = true
+		}
+	}
+	if !slices.Contains(narrowed.needed, false) {
+		narrowed.needed = nil
+	}
+	return &narrowed
+}
+
+// selectNeeded is selectList for the needed columns, which it names by position. It starts
+// with a constant, since DuckDB reads the first column of a union from which it needs none.
+func (s *Source) selectNeeded(exprs []string) string {
+	if s.needed == nil {
+		return selectList(s.Columns, exprs)
+	}
+	columns, kept := []schema.Field{{Name: "first"}}, []string{"true"}
+	for i, expr := range exprs {
+		if s.needed[i] {
+			columns, kept = append(columns, schema.Field{Name: fmt.Sprint("#", i)}), append(kept, expr)
+		}
+	}
+	return selectList(columns, kept)
+}
+
+// withAllColumns gives the table's columns to a union of selectNeeded. One that was left out fails if it is read.
+func (s *Source) withAllColumns(union string) string {
+	if s.needed == nil {
+		return union
+	}
+	exprs := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		if exprs[i] = QuoteIdent(fmt.Sprint("#", i)); !s.needed[i] {
+			message := fmt.Sprintf("the column %q of %s was not fetched, which is a fault in Tarn", c.Name, s.table.Name)
+			exprs[i] = cast("error("+QuoteString(message)+")", c.Type)
+		}
+	}
+	return selectList(s.Columns, exprs) + " FROM (" + union + ")"
+}

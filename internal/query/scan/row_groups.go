@@ -1,0 +1,86 @@
+package scan
+
+import (
+	"math"
+	"math/big"
+	"time"
+
+	"tarn/internal/catalog/filter"
+	"tarn/internal/query/scan/parquetslice"
+	"tarn/internal/schema"
+)
+
+// neededRowGroups returns those of f whose statistics do not rule out a wanted row.
+func (s *Source) neededRowGroups(f *dataFile, positions map[int]int) []int {
+	mayMatch := compileTest(s.condition, func(c filter.Comparison) func(int) bool {
+		column := schema.Index(s.Columns, c.Key)
+		position, stored := positions[column]
+		t := s.Columns[column].Type
+		constants, ok := orderedValues(t, c.Values)
+		if !stored || !ok || !ordersAlike(f.footer.columns[position].kind, t.Kind) {
+			return unknown
+		}
+		return func(group int) bool {
+			stats, n := f.layout.Statistics(group, position), f.footer.columns[position]
+			return extent{
+				low: n.bound(stats.Min, stats.Integer, -1), high: n.bound(stats.Max, stats.Integer, 1),
+				noNulls: stats.Nulls == 0, onlyNulls: stats.Nulls == f.layout.Rows(group),
+			}.admits(c.Op, constants)
+		}
+	})
+	var groups []int
+	for group := range f.layout.RowGroups() {
+		if f.layout.Rows(group) > 0 && mayMatch(group) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// ordersAlike reports whether the statistics of a stored kind bound the values of a declared one.
+func ordersAlike(stored, declared schema.Kind) bool {
+	switch stored {
+	case schema.TinyInt, schema.SmallInt, schema.Int, schema.BigInt:
+		return declared.IsInteger()
+	case schema.String:
+		return declared == schema.String || declared == schema.Varchar
+	case schema.Timestamp, schema.TimestampNTZ:
+		return declared == schema.Timestamp || declared == schema.TimestampNTZ
+	default:
+		return stored == declared && (stored == schema.Date || stored == schema.Decimal)
+	}
+}
+
+// bound turns a column's least (direction -1) or greatest (1) value into a bound that surely holds, or nil.
+func (n node) bound(encoded []byte, integer bool, direction int) any {
+	number, isNumber := parquetslice.Int(encoded)
+	switch {
+	case encoded == nil, integer && !isNumber:
+		return nil
+	case n.kind == schema.String:
+		return textBound(string(encoded), direction)
+	case n.kind == schema.Decimal && integer:
+		return nudge(float64(number)/math.Pow10(n.scale), float64(direction))
+	case n.kind == schema.Decimal:
+		return nudge(signedBigEndian(encoded)/math.Pow10(n.scale), float64(direction))
+	case !integer:
+		return nil
+	case n.kind.IsInteger():
+		return number
+	case n.kind == schema.Date:
+		return timeBound(schema.Of(n.kind), time.Unix(0, 0).UTC().AddDate(0, 0, int(number)), direction)
+	case n.millis:
+		return timeBound(schema.Of(n.kind), time.UnixMilli(number).UTC(), direction)
+	default:
+		return timeBound(schema.Of(n.kind), time.UnixMicro(number).UTC(), direction)
+	}
+}
+
+func signedBigEndian(encoded []byte) float64 {
+	n := new(big.Int).SetBytes(encoded)
+	if len(encoded) > 0 && encoded[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(encoded))))
+	}
+	nearest, _ := n.Float64()
+	return nearest
+}
