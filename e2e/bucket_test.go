@@ -145,6 +145,17 @@ func TestABucketsSettingsBeatTheEnvironment(t *testing.T) {
 	s.CLI(t, "table", "register", "demo.key", googleKey, "--format", "csv").Fails(t, "permission denied")
 }
 
+func TestAQueryThatOutgrowsTheCacheNamesTheSetting(t *testing.T) {
+	store := storagetest.Open(t, storage.S3)
+	put(t, store, "t/a.csv", "n\n"+strings.Repeat("1234567\n", 250_000))
+	s := Serve(t)
+	s.CLI(t, "table", "register", "default.t", store.Root.Join("t").String()).OK(t)
+	wantLines(t, Query(t, s.Connect(t, "default"), "SELECT count(*) FROM t"), "250000")
+	s.flags = []string{"--query-cache-size=1MiB"}
+	s.Restart(t)
+	s.Psql(t, "default", "SELECT count(*) FROM t").Fails(t, "query.cacheSize")
+}
+
 // refuseS3 answers as S3 does when it fails.
 func refuseS3(w http.ResponseWriter, status int, code string) {
 	w.WriteHeader(status)
@@ -177,6 +188,10 @@ func TestAnUnusableWarehouseSaysWhy(t *testing.T) {
 	t.Run("a wrong secret", func(t *testing.T) {
 		t.Setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
 		fails(t, warehouse, "no valid credentials")
+	})
+	t.Run("no credentials", func(t *testing.T) {
+		t.Setenv("AWS_ACCESS_KEY_ID", "")
+		fails(t, warehouse, "no valid credentials", "AWS_PROFILE")
 	})
 	// SeaweedFS has neither regions nor tokens that expire, so these answers are the proxy's.
 	t.Run("a wrong region", func(t *testing.T) {

@@ -109,13 +109,14 @@ func (f *configFile) readMapping(prefix string, mapping *yaml.Node) error {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key, node := prefix+pair[0].Value, cmp.Or(pair[1].Alias, pair[1])
 		var err error
-		if i := slices.IndexFunc(Settings, func(s Setting) bool { return s.Key == key }); i >= 0 {
+		switch i := slices.IndexFunc(Settings, func(s Setting) bool { return s.Key == key }); {
+		case i >= 0:
 			err = f.readSetting(Settings[i], node)
-		} else if key == bucketsKey {
+		case key == bucketsKey:
 			err = f.readBuckets(node)
-		} else if !slices.ContainsFunc(fileKeys(), func(known string) bool { return strings.HasPrefix(known, key+".") }) {
+		case !slices.ContainsFunc(fileKeys(), func(known string) bool { return strings.HasPrefix(known, key+".") }):
 			err = fmt.Errorf("%s: %w", f.at(pair[0]), unknownKey(key, fileKeys()))
-		} else if node.Tag != "!!null" {
+		case node.Tag != "!!null":
 			err = f.readMapping(key+".", node)
 		}
 		if err != nil {
