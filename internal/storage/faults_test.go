@@ -144,3 +144,14 @@ func TestAzureWithAHierarchicalNamespaceHasNoSlashMarkers(t *testing.T) {
 	s.must(s.removeTree("t"))
 	s.equal([]string{}, s.everything())
 }
+
+// Azure's markers become such files when a tool copies them without their metadata.
+func TestAnEmptyFileDoesNotHideTheDirectoryOfItsName(t *testing.T) {
+	s := &store{t, storagetest.Open(t, storage.GCS)}
+	s.write("t/p=1/f")
+	for _, path := range []string{"t", "t/p=1", "t/empty"} {
+		s.writeNoise(path, 0)
+	}
+	s.equal([]bool{true, false}, []bool{s.stat("t").IsDir, s.stat("t/empty").IsDir})
+	s.equal([]string{"empty", "p=1/"}, s.list("t", ""))
+}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -52,6 +53,10 @@ func (s *objectStore) Stat(ctx context.Context, l Location) (Object, error) {
 	isNeighbour := b.Key != "" && b.Key != keyOf(l) && !strings.HasPrefix(b.Key, prefixOf(l))
 	if isNeighbour || errors.Is(err, fs.ErrPermission) {
 		b, err = s.first(ctx, prefixOf(l))
+	} else if err == nil && b.Key == keyOf(l) && b.Size == 0 && !b.IsFolder {
+		var child Blob
+		child, err = s.first(ctx, prefixOf(l)) // some tools mark a directory with an empty file of its name
+		b = cmp.Or(child, b)
 	}
 	switch {
 	case err != nil:
@@ -115,9 +120,20 @@ func (s *objectStore) ListFrom(ctx context.Context, dir Location, first string) 
 			return []Object{self}, nil
 		}
 	}
+	return withoutMarkers(slices.DeleteFunc(objects, func(o Object) bool { return o.Location.Base() < first })), err
+}
+
+// withoutMarkers leaves out the empty files that only stand for a directory.
+func withoutMarkers(objects []Object) []Object {
+	dirs := map[Location]bool{}
+	for _, o := range objects {
+		if o.IsDir {
+			dirs[o.Location] = true
+		}
+	}
 	return slices.DeleteFunc(objects, func(o Object) bool {
-		return o.Location.Base() < first || o.Size == 0 && strings.HasSuffix(o.Location.path, emrMarker)
-	}), err
+		return !o.IsDir && o.Size == 0 && (dirs[o.Location] || strings.HasSuffix(o.Location.path, emrMarker))
+	})
 }
 
 func (s *objectStore) Walk(ctx context.Context, l Location) ([]Object, error) {

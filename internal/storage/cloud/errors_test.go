@@ -10,7 +10,8 @@ import (
 )
 
 func TestATimeoutWhileConnectingIsAnOutage(t *testing.T) {
-	if err := unanswered(&net.OpError{Op: "dial", Err: context.DeadlineExceeded}); !errors.Is(err, storage.ErrUnavailable) {
+	timeout := &net.OpError{Op: "dial", Err: context.DeadlineExceeded}
+	if err := unanswered(timeout); !errors.Is(err, storage.ErrUnavailable) {
 		t.Errorf("the dialer's timeout: %v", err)
 	}
 	if err := unanswered(context.DeadlineExceeded); errors.Is(err, storage.ErrUnavailable) {
