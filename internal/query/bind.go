@@ -35,8 +35,10 @@ type binder struct {
 	filtered bool
 	// alternatives is set if some part has an OR, or a NOT that may become one.
 	alternatives bool
-	macros       macros
-	snapshots    map[tableVersion]*delta.Snapshot
+	// limited is set if some part has a LIMIT.
+	limited   bool
+	macros    macros
+	snapshots map[tableVersion]*delta.Snapshot
 	// readHead reads a Delta log where only its columns are needed.
 	readHead headReader
 	// view is set if the statement is to read files.
@@ -100,6 +102,7 @@ func (b *binder) bind(ctx context.Context, sql string, w walker, params *paramet
 		b.macros.notice(n)
 		b.filtered = b.filtered || n["where_clause"] != nil || n["condition"] != nil || n["having"] != nil ||
 			n["qualify"] != nil || len(n.Texts("using_columns")) > 0
+		b.limited = b.limited || n.Type() == "LIMIT_MODIFIER"
 		b.alternatives = b.alternatives || n.Type() == "CONJUNCTION_OR" || n.Type() == "OPERATOR_NOT"
 	}
 	return b.render(ctx, tree)

@@ -86,17 +86,17 @@ func (r *leasedRows) Close() error { return r.end(r.Rows.Close()) }
 func (r *leasedRows) end(err error) error {
 	r.lease.Release()
 	if e, ok := errors.AsType[*Error](err); ok {
-		names := r.realNames()
+		names := r.realNames(func(_, name string) string { return name })
 		return &Error{Code: e.Code, Message: names.Replace(e.Message), Hint: names.Replace(e.Hint)}
 	}
 	return err
 }
 
-// realNames replaces the path of each copy with its object's location.
-func (r *leasedRows) realNames() *strings.Replacer {
+// realNames replaces the path of each copy with its object's location, as spell writes that.
+func (r *leasedRows) realNames(spell func(path, name string) string) *strings.Replacer {
 	var pairs []string
 	for _, c := range r.lease.Copies {
-		pairs = append(pairs, c.Path, c.Location.String())
+		pairs = append(pairs, c.Path, spell(c.Path, c.Location.String()))
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -2,7 +2,9 @@ package query
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -68,6 +70,7 @@ func (e explanation) execute(ctx context.Context, s *session, hints []schema.Typ
 		return nil, err
 	}
 	defer rows.Close()
+	isJSON := strings.Contains(prefix, "JSON")
 	result := &fixedRows{command: "EXPLAIN", columns: planColumns}
 	for {
 		row, err := rows.Next()
@@ -77,7 +80,7 @@ func (e explanation) execute(ctx context.Context, s *session, hints []schema.Typ
 			return nil, err
 		}
 		plan, _ := row[len(row)-1].(string)
-		if strings.Contains(prefix, "JSON") {
+		if plan = withRealNames(plan, rows, isJSON); isJSON {
 			result.rows = append(result.rows, []any{plan})
 			continue
 		}
@@ -85,4 +88,19 @@ func (e explanation) execute(ctx context.Context, s *session, hints []schema.Typ
 			result.rows = append(result.rows, []any{strings.TrimRight(line, " \n")})
 		}
 	}
+}
+
+// withRealNames makes a plan name the objects that rows reads, and not their copies.
+func withRealNames(plan string, rows Rows, isJSON bool) string {
+	leased, ok := rows.(*leasedRows)
+	if !ok {
+		return plan
+	}
+	return leased.realNames(func(path, name string) string {
+		if !isJSON {
+			return fmt.Sprintf("%-*s", len(path), name) // which keeps the box in shape, if it fits
+		}
+		quoted, _ := json.Marshal(name) // any string has an encoding
+		return string(quoted[1 : len(quoted)-1])
+	}).Replace(plan)
 }

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/delta/deltatest"
+	"tarn/internal/query"
 	"tarn/internal/storage"
 )
 
@@ -72,14 +74,15 @@ func TestSlicesGiveTheRowsOfWholeFiles(t *testing.T) {
 		"SELECT id, count($C) OVER (PARTITION BY p) FROM $T WHERE $W",
 		"SELECT count(*) FROM (SELECT DISTINCT * EXCLUDE (id) FROM $T WHERE $W)",
 		"SELECT (SELECT max($C) FROM $T), (SELECT count(*) FROM $T), (SELECT min(id) FROM $T WHERE $W)",
+		"SELECT count(*) FROM (FROM $T LIMIT 20 OFFSET 2), (FROM $T WHERE $W LIMIT 4)",
 		"SELECT t.$C FROM (SELECT t FROM $T t WHERE $W)",
 	}
 	r := rand.New(rand.NewPCG(5, 6))
-	for i := range 8 * len(shapes) {
+	for i := range 6 * len(shapes) {
 		column := []string{"n", "s", `"at"`, "d", "f", "added", "p"}[r.IntN(7)]
-		sql := strings.NewReplacer("$C", column, "$W", "("+randomTest(r, i%3)+")").Replace(shapes[i%len(shapes)])
+		sql := strings.NewReplacer("$C", column, "$W", "("+randomTest(r, r.IntN(3))+")").Replace(shapes[i%len(shapes)])
 		on := func(table string) string {
-			return strings.ReplaceAll(sql, "$T", table+[]string{"_delta", "_parquet"}[i%2]) + " ORDER BY ALL"
+			return strings.ReplaceAll(sql, "$T", table+[]string{"_delta", "_parquet"}[i/len(shapes)%2]) + " ORDER BY ALL"
 		}
 		want := outcome(t, s, on("whole"))
 		if len(want) > 6 && want[5:7] == ": " {
@@ -121,6 +124,7 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	}{
 		{"SELECT count(*) FROM wide", "100000", footer},
 		{"SELECT c3 FROM wide WHERE id = 55555", "1", 2 * column / 10},
+		{"SELECT count(*) FROM (SELECT DISTINCT * FROM (FROM wide LIMIT 5 OFFSET 9998))", "5", 11 * 2 * column / 10},
 		{"SELECT count(*) FROM wide WHERE id < 0", "0", 0},
 		{"SELECT sum(c3) FROM (FROM wide)", "50000", column},
 		{"SELECT sum(c3) FROM wide", "50000", 0},
@@ -132,5 +136,22 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		if got := l.store.Proxy.Bytes.Load(); got < step.bytes || got > step.bytes+step.bytes/50+listings {
 			t.Errorf("%s fetched %d bytes, want about %d", step.sql, got, step.bytes)
 		}
+	}
+}
+
+// blindEngine sees no column in any plan.
+type blindEngine struct{ query.Engine }
+
+func (blindEngine) Explain(context.Context, auth.Principal, query.Job) (string, error) {
+	return "", nil
+}
+
+func TestAColumnThatWasLeftOutIsNeverNull(t *testing.T) {
+	l := newRemoteLake(t, storage.S3, 0)
+	l.addWide(t)
+	l.Manager = query.New(query.Config{Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: blindEngine{l.Pool}})
+	s := l.Session(t, "sales")
+	for _, sql := range []string{"SELECT count(c3) FROM wide", "SELECT bool_or(c3 IS NULL) FROM wide"} {
+		expect(t, s, sql, `...the column "c3" of sales.wide was not fetched...`)
 	}
 }

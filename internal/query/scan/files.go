@@ -94,6 +94,9 @@ func (t *Files) Wants(ctx context.Context) ([]filecache.Want, error) {
 	if !t.Remote {
 		return nil, nil
 	}
+	if err := t.keepEnough(); err != nil {
+		return nil, err
+	}
 	err := forEachWithin(ctx, viewRequests, len(t.files), func(_ context.Context, i int) error {
 		if t.files[i].Location.IsLocal() {
 			return nil

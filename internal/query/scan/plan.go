@@ -74,6 +74,8 @@ type dataFile struct {
 	// want is what to copy of a remote file, and layout is set if that may be a part.
 	want   filecache.Want
 	layout *parquetslice.Layout
+	// firstGroups, unless zero, is how many of its row groups are enough.
+	firstGroups int
 }
 
 // part is what the files of one partition share.

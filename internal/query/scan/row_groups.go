@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"time"
@@ -29,7 +30,7 @@ func (s *Source) neededRowGroups(f *dataFile, positions map[int]int) []int {
 		}
 	})
 	var groups []int
-	for group := range f.layout.RowGroups() {
+	for group := range cmp.Or(f.firstGroups, f.layout.RowGroups()) {
 		if f.layout.Rows(group) > 0 && mayMatch(group) {
 			groups = append(groups, group)
 		}

@@ -52,7 +52,8 @@ func (v *View) remoteFooter(f *dataFile) (*remoteFooter, error) {
 func (v *View) choosePart(s *Source, f *dataFile) error {
 	f.want = filecache.Want{Object: f.Object}
 	format, isParquet := f.part.format.(*parquetFormat)
-	if !isParquet || f.Size <= smallFile && !v.planner.SliceAll || s.needed == nil && s.condition == nil {
+	selective := s.needed != nil || s.condition != nil || f.firstGroups > 0
+	if !isParquet || !selective || f.Size <= smallFile && !v.planner.SliceAll {
 		return nil
 	}
 	stored, err := v.remoteFooter(f)

@@ -60,6 +60,7 @@ type Source struct {
 	condition filter.Expr
 	// needed is, by column, whether the statement reads it. It is nil if it may read all.
 	needed []bool
+	limit  int64
 }
 
 // Describe decides from the entry alone whether SQL serves t. Its error is an *UnservedError.

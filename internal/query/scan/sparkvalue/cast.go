@@ -54,6 +54,12 @@ func Strict(t schema.Type) Parser {
 	}
 }
 
+// specialFloats are spellings that a cast takes, and Spark's text readers do not.
+var specialFloats = map[string]string{
+	"inf": "Infinity", "+inf": "Infinity", "infinity": "Infinity", "+infinity": "Infinity",
+	"-inf": "-Infinity", "-infinity": "-Infinity", "nan": "NaN",
+}
+
 // Cast converts a partition's value or a column's default to t, in UTC.
 func Cast(t schema.Type, text string) (any, error) {
 	parse := Strict(t)
@@ -62,6 +68,9 @@ func Cast(t schema.Type, text string) (any, error) {
 	}
 	if !t.Kind.IsText() && t.Kind != schema.Binary {
 		text = Trim(text)
+	}
+	if special, ok := specialFloats[strings.ToLower(text)]; ok && (t.Kind == schema.Float || t.Kind == schema.Double) {
+		text = special
 	}
 	value, ok := parse(text)
 	if !ok {

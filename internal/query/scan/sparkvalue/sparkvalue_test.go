@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"tarn/internal/schema"
 )
 
 func TestDecimalsRoundHalfUpWithinTheirPrecision(t *testing.T) {
@@ -63,4 +65,12 @@ func FuzzParsers(f *testing.F) {
 			p.Date(text)
 		}
 	})
+}
+
+func TestACastTakesEverySpellingOfInfinity(t *testing.T) {
+	for text, want := range map[string]string{"inf": "+Inf", "-INF": "-Inf", "+infinity": "+Inf", "nan": "NaN"} {
+		if got, err := Cast(schema.Of(schema.Double), text); fmt.Sprint(got) != want {
+			t.Errorf("%s: got %v, %v, want %s", text, got, err, want)
+		}
+	}
 }

@@ -1,0 +1,65 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"tarn/internal/query/prune"
+	"tarn/internal/schema"
+)
+
+// narrow tells each table's source what the query needs of it. Where the engine
+// gives no plan it needs everything, and a fault in the query shows when it runs.
+func (b *binder) narrow(ctx context.Context, query string) error {
+	sliceable := slices.ContainsFunc(b.tables(), func(c *binding) bool { return c.source.Sliceable() })
+	if sliceable {
+		b.narrowColumns(ctx, query)
+	}
+	keys := map[int]map[int]schema.Field{}
+	for i, c := range b.bindings {
+		if c.table == nil {
+			continue
+		}
+		if columns := c.source.Prunable(); len(columns) > 0 {
+			keys[i] = columns
+		}
+	}
+	if len(b.tables()) > 0 && b.filtered && (len(keys) > 0 || b.alternatives) || sliceable && b.limited {
+		return b.narrowRows(ctx, query, keys)
+	}
+	return nil
+}
+
+func (b *binder) narrowColumns(ctx context.Context, query string) {
+	job := b.job(query, func(i int) string { return prune.ColumnsStandIn(i, b.bindings[i].source.Columns) })
+	explanation, err := b.session.engine.Explain(ctx, b.session.who, job)
+	if err != nil {
+		return
+	}
+	columns := prune.Columns(explanation)
+	for i, c := range b.bindings {
+		if c.table != nil {
+			c.source = c.source.Needing(columns[i])
+		}
+	}
+}
+
+// narrowRows refuses a query whose plan shows that the engine would get it wrong.
+func (b *binder) narrowRows(ctx context.Context, query string, keys map[int]map[int]schema.Field) error {
+	job := b.job(query, func(i int) string { return prune.StandIn(i, b.bindings[i].source.Columns) })
+	plan, err := b.session.engine.Plan(ctx, b.session.who, job)
+	if err != nil {
+		return nil // reading every row is never wrong
+	}
+	if prune.MisreadsNull(plan) {
+		return Errorf(FeatureNotSupported, "a column that is the constant NULL cannot be tested this way beside OR").
+			WithHint("DuckDB would keep rows that fail the test. In place of one such as x LIKE '%%', write x IS NOT NULL.")
+	}
+	conditions, limits := prune.Conditions(plan, keys), prune.Limits(plan)
+	for i, c := range b.bindings {
+		if c.table != nil {
+			c.source = c.source.Where(conditions[i]).Limit(limits[i])
+		}
+	}
+	return nil
+}
