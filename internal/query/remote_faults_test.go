@@ -208,3 +208,18 @@ func TestAWarmStatementTakesOneRoundTrip(t *testing.T) {
 		l.store.Proxy.Intercept(nil)
 	}
 }
+
+func TestAStoreThatIsDownIsNotAskedAgain(t *testing.T) {
+	l := newRemoteLake(t, storage.S3, 0)
+	l.addCSV(t, "t", "1")
+	l.store.Proxy.Intercept(func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		if prefix := r.URL.Query().Get("prefix"); strings.HasSuffix(prefix, "/t/") {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		} else if strings.Contains(prefix, "/t/") {
+			t.Error("it went on to ask for", prefix)
+		}
+		store.ServeHTTP(w, r)
+	})
+	expect(t, l.Session(t, "sales"), "FROM t", "58030: ...")
+}

@@ -149,7 +149,9 @@ func (blindEngine) Explain(context.Context, auth.Principal, query.Job) (string, 
 func TestAColumnThatWasLeftOutIsNeverNull(t *testing.T) {
 	l := newRemoteLake(t, storage.S3, 0)
 	l.addWide(t)
-	l.Manager = query.New(query.Config{Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: blindEngine{l.Pool}})
+	l.Manager = query.New(query.Config{
+		Catalog: l.Catalog, Storage: l.Storage, State: l.State, Engine: blindEngine{l.Pool},
+	})
 	s := l.Session(t, "sales")
 	for _, sql := range []string{"SELECT count(c3) FROM wide", "SELECT bool_or(c3 IS NULL) FROM wide"} {
 		expect(t, s, sql, `...the column "c3" of sales.wide was not fetched...`)

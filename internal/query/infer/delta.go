@@ -33,6 +33,6 @@ func deltaTable(ctx context.Context, fsys storage.FS, location storage.Location,
 	// Spark takes the schema and the partitioning from the log, and objects to an entry that has its own.
 	t := catalog.NewSourceTable(options.Name, catalog.Delta, location, []schema.Field{}, nil, nil)
 	t.Storage.Columns = catalog.HiveColumns(log.Columns)
-	note := fmt.Sprintf("The Delta log is at version %d. Queries take the columns and the files from it.", log.Version)
+	note := fmt.Sprintf("the Delta log is at version %d, and queries take the columns and the files from it", log.Version)
 	return &Result{Table: t, Files: int(log.NumFiles), Notes: []string{note}}, nil
 }

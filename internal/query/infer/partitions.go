@@ -108,7 +108,9 @@ func PartitionChanges(
 		}
 		names[t.PartitionName(p.Values)], places[canonical(dir)] = true, true
 	}
-	changes.Skipped = slices.DeleteFunc(others, func(dir storage.Location) bool { return isWithin(canonical(dir), places) })
+	changes.Skipped = slices.DeleteFunc(others, func(dir storage.Location) bool {
+		return isWithin(canonical(dir), places)
+	})
 	// A renamed partition may have kept its directory, whose rows must not count twice.
 	changes.New, err = newPartitions(t, slices.DeleteFunc(found, func(dir scan.DiscoveredPartition) bool {
 		return names[t.PartitionName(dir.Values)] || places[canonical(dir.Location)]

@@ -33,7 +33,9 @@ func (v *View) remoteFooter(f *dataFile) (*remoteFooter, error) {
 	if known := v.planner.layouts.Get(key); known != nil {
 		return known, nil
 	}
-	data, err := v.footers.of(v, key, func(ctx context.Context) ([]byte, error) { return fetchFooter(ctx, v.FS, f.Object) })()
+	data, err := v.footers.of(v, key, func(ctx context.Context) ([]byte, error) {
+		return fetchFooter(ctx, v.FS, f.Object)
+	})()
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ type View struct {
 	owner   string
 	// ctx governs the requests, each of which may have several callers, or none yet.
 	ctx      context.Context
+	giveUp   context.CancelCauseFunc
 	requests *semaphore.Weighted
 
 	stats    answers[storage.Object]
@@ -42,7 +43,9 @@ type View struct {
 
 // View returns fsys, which is the owner's, for one statement. Its requests end with ctx.
 func (p *Planner) View(ctx context.Context, owner string, fsys storage.FS) *View {
-	return &View{FS: fsys, planner: p, owner: owner, ctx: ctx, requests: semaphore.NewWeighted(viewRequests)}
+	v := &View{FS: fsys, planner: p, owner: owner, requests: semaphore.NewWeighted(viewRequests)}
+	v.ctx, v.giveUp = context.WithCancelCause(ctx)
+	return v
 }
 
 // answers holds one kind of request, each by its canonical location or another key.
@@ -57,11 +60,18 @@ func (a *answers[T]) ask(
 
 func (a *answers[T]) of(v *View, key any, request func(context.Context) (T, error)) func() (T, error) {
 	call, _ := a.calls.LoadOrStore(key, sync.OnceValues(func() (none T, err error) {
-		if err := v.requests.Acquire(v.ctx, 1); err != nil {
-			return none, err
+		if v.requests.Acquire(v.ctx, 1) != nil {
+			return none, context.Cause(v.ctx)
 		}
 		defer v.requests.Release(1)
-		return request(v.ctx)
+		answer, err := request(v.ctx)
+		if errors.Is(err, storage.ErrUnavailable) { // each further request would go through its own retries
+			v.giveUp(err)
+		}
+		if err != nil && v.ctx.Err() != nil {
+			return none, context.Cause(v.ctx)
+		}
+		return answer, err
 	}))
 	return call.(func() (T, error))
 }
