@@ -16,33 +16,37 @@ func (ch *change) move(ctx context.Context, in *intent) error {
 	if !in.copies() {
 		return ch.files.Move(ctx, in.From, in.To)
 	}
-	planned := in.Removals[0].Objects
-	if err := ch.files.Copy(ctx, in.Removals[0].objects(), in.From, in.To, in.id); err != nil {
+	planned := in.Removals[0].objects()
+	if err := ch.files.Copy(ctx, planned, in.From, in.To, in.id); err != nil {
 		return err
 	}
 	// A copy takes long, and the table would lose whatever a job wrote meanwhile.
 	now, err := ch.files.Walk(ctx, in.From)
 	if err != nil {
 		return err
-	} else if !slices.Equal(planned, newRemoval(in.From, now).Objects) {
+	} else if !maps.Equal(filesBelow(in.From, planned, version), filesBelow(in.From, now, version)) {
 		return Errorf(ErrRefused, "the files of %s changed while they were being copied; "+
 			"rename it when nothing is writing to it", in.Table)
 	}
 	// Nor may it gain what a job wrote at the new place, or go without a copy.
 	copied, err := ch.files.Walk(ctx, in.To)
-	if err == nil && !maps.Equal(sizes(in.From, now), sizes(in.To, copied)) {
+	if err == nil && !maps.Equal(filesBelow(in.From, now, size), filesBelow(in.To, copied, size)) {
 		return Errorf(ErrRefused, "the files at %s are not just the copies of those of %s; "+
 			"stop whatever is writing there, or choose another name", in.To, in.Table)
 	}
 	return err
 }
 
-// sizes gives each file's size by its path below dir.
-func sizes(dir storage.Location, objects []storage.Object) map[string]int64 {
-	files := map[string]int64{}
+func version(o storage.Object) string { return o.Version }
+func size(o storage.Object) int64     { return o.Size }
+
+// filesBelow gives a fact about each file by its path below dir. Directories do
+// not count: some stores clear away empty ones in their own time.
+func filesBelow[T any](dir storage.Location, objects []storage.Object, fact func(storage.Object) T) map[string]T {
+	files := map[string]T{}
 	for _, o := range objects {
 		if path, _ := dir.Rel(o.Location); !o.IsDir {
-			files[path] = o.Size
+			files[path] = fact(o)
 		}
 	}
 	return files
