@@ -132,6 +132,11 @@ var statuses = []struct {
 	{catalog.ErrConflict, http.StatusConflict},
 	{catalog.ErrRefused, http.StatusConflict},
 	{catalog.ErrInvalid, http.StatusBadRequest},
+	{storage.ErrNoBucket, http.StatusBadRequest},
+	{storage.ErrWrongRegion, http.StatusBadGateway},
+	{storage.ErrCredentials, http.StatusBadGateway},
+	{storage.ErrExpired, http.StatusBadGateway},
+	{storage.ErrUnavailable, http.StatusServiceUnavailable},
 	{storage.ErrUnsupported, http.StatusBadRequest},
 }
 
