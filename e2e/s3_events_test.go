@@ -25,7 +25,6 @@ func startMoto(t *testing.T) (url string, cfg aws.Config) {
 	ports, err := storagetest.FreePorts(1)
 	check(t, err)
 	cmd := Command(Tool(t, "moto/bin/python"), "-m", "moto.server", "--host", "127.0.0.1", "--port", ports[0])
-	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return v == "AWS_PROFILE=" }) // which boto3 looks up
 	check(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
 	addr := "127.0.0.1:" + ports[0]

@@ -102,7 +102,9 @@ func setVariables(t testing.TB, scheme, url string) {
 		storage.GCS:   {"STORAGE_EMULATOR_HOST": url},
 		storage.Azure: {"AZURE_STORAGE_CONNECTION_STRING": azureConnectionString(url)},
 	}[scheme] {
-		t.Setenv(name, value)
+		if t.Setenv(name, value); value == "" { // to some SDKs an empty variable is not an unset one
+			must(t, os.Unsetenv(name))
+		}
 	}
 }
 
