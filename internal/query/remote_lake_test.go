@@ -1,12 +1,14 @@
 package query_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/catalogtest"
+	"tarn/internal/query/infer"
 	"tarn/internal/query/querytest"
 	"tarn/internal/query/scan/sparklake"
 	"tarn/internal/storage"
@@ -92,4 +94,30 @@ func TestExternalTablesInEveryStore(t *testing.T) {
 
 func (l remoteLake) put(t testing.TB, path, content string) {
 	must(t, l.store.Put(t.Context(), l.store.Root.Join(path), strings.NewReader(content)))
+}
+
+func TestRegisterAndRepairInAStore(t *testing.T) {
+	l := newRemoteLake(t, storage.S3, 0)
+	l.put(t, "t/day=1/a.csv", "id,item\n1,tea\n")
+	l.put(t, "t/day=2/a.csv", "id,item\n2,jam\n")
+	found, err := infer.Table(t.Context(), l.store, l.store.Root.Join("t"),
+		infer.Options{Name: catalog.Name{Database: "sales", Name: "t"}})
+	must(t, err)
+	first := &found.Partitions[0].Storage
+	first.Location = strings.Replace(first.Location, "s3:", "s3a:", 1)
+	table, err := l.Catalog.CreateTable(t.Context(), auth.Owner, found.Table, found.Partitions...)
+	must(t, err)
+	s := l.Session(t, "sales")
+	expect(t, s, "FROM t ORDER BY id", "1,tea,1|2,jam,2")
+
+	l.put(t, "t/day=3/a.csv", "id,item\n3,ink\n")
+	gone, err := l.store.Stat(t.Context(), l.store.Root.Join("t/day=2/a.csv"))
+	must(t, err)
+	must(t, l.store.Remove(t.Context(), gone, storage.Object{Location: gone.Location.Parent(), IsDir: true}))
+	expect(t, s, "FROM t WHERE day > 0", "1,tea,1")
+	changes, err := infer.PartitionChanges(t.Context(), l.store, table, found.Partitions)
+	must(t, err)
+	if len(changes.New) != 1 || changes.New[0].Values[0] != "3" || fmt.Sprint(changes.Gone) != "[[2]]" {
+		t.Errorf("got %+v, want day=3 new and day=2 gone", changes)
+	}
 }
