@@ -66,7 +66,7 @@ func TestDescribeGivesTheReason(t *testing.T) {
 		"an Iceberg table":              newTable("iceberg", "/t", "id int"),
 		"a Hudi table":                  newTable("hudi", "/t", "id int"),
 		"a Hive ACID table":             acid,
-		"unsupported storage":                  newTable("parquet", "hdfs://host/t", "id int"),
+		"unsupported storage":           newTable("parquet", "hdfs://host/t", "id int"),
 		"no location":                   newTable("parquet", "", "id int"),
 		`column "v": the type variant`:  newTable("csv", "/t", "v array<variant>"),
 		"modifiedAfter":                 newTable("parquet", "/t", "id int", "MODIFIEDAFTER=2024-01-01T00:00:00"),
