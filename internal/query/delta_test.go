@@ -199,6 +199,18 @@ func (l lake) watch(t testing.TB, before func(table string)) query.Session {
 	return querytest.Over(t, &env).Session(t, "sales")
 }
 
+func TestBinaryPartitionValuesMayBeEscaped(t *testing.T) {
+	l := newLake(t)
+	log := l.newDelta(t, "t").Create("id bigint, b binary, s string", "b", "s")
+	for i, value := range []string{`\u0061`, `\u0000\u00FF`, `\u005C\u0075`, "a\x01", `a\u0061`, `\u0161`} {
+		values := deltatest.Action{"partitionValues": deltatest.Action{"b": value, "s": `\u0061`}}
+		log.Commit(addRows(t, log, fmt.Sprint(i, ".parquet"), values, order{int64(i), ""}))
+	}
+	s := l.Session(t, "sales")
+	expect(t, s, "SELECT hex(b) FROM t ORDER BY id", "61|00FF|5C75|6101|615C7530303631|5C7530313631")
+	expect(t, s, "SELECT id, s FROM t WHERE b = 'a'::blob", `0,\u0061`)
+}
+
 func TestAStatementSeesOneSnapshot(t *testing.T) {
 	l := newLake(t)
 	log := l.newDelta(t, "t").Create("id bigint")

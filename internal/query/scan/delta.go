@@ -2,14 +2,17 @@ package scan
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
 	"tarn/internal/catalog"
 	"tarn/internal/delta"
+	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
 
@@ -78,13 +81,25 @@ func (s *Source) deltaPart(f delta.File, known map[string]*part) (*part, error) 
 		p.constants[column] = null(c.Type)
 		if value, ok := s.snapshot.PartitionValue(f, column); ok {
 			var err error
-			if p.constants[column], err = literal(c.Type, value); err != nil {
+			if p.constants[column], err = literal(c.Type, unescapeBytes(c.Type, value)); err != nil {
 				return nil, &FileError{f.Location, fmt.Errorf("its value in the log for the column %q: %w", c.Name, err)}
 			}
 		}
 	}
 	known[key.String()] = p
 	return p, nil
+}
+
+var escapedBytes = regexp.MustCompile(`^(\\u00[0-9A-F]{2})+$`)
+
+// unescapeBytes decodes a binary partition value whose every byte is an escape
+// such as \u0061, as delta-rs writes them. Spark writes the bytes themselves.
+func unescapeBytes(t schema.Type, value string) string {
+	if t.Kind != schema.Binary || !escapedBytes.MatchString(value) {
+		return value
+	}
+	decoded, _ := hex.DecodeString(strings.ReplaceAll(value, `\u00`, "")) // only pairs of digits are left
+	return string(decoded)
 }
 
 // reachDeltaFile has storage check that f is there for this reader, and reads its deletion vector.
