@@ -70,13 +70,15 @@ func TestDeltaTablesGiveSparksRows(t *testing.T) {
 			spark.SQL(t, "RESET spark.sql.variant.forceShreddingSchemaForTest")
 			requireShredded(t, filepath.Join(server.Warehouse, table))
 			want := spark.SQL(t, "SELECT to_json(v) FROM "+table+" ORDER BY id")
-			if marked { // DuckDB decodes these, and takes a variant that is just null for NULL
+			if marked { // DuckDB decodes these, and cannot tell a variant that is just null from the NULL beside it
 				want[len(want)-1] = "NULL"
 			}
 			got := Query(t, conn, "SELECT v FROM "+table+" ORDER BY id")
 			if diff := cmp.Diff(decodeEach(want), decodeEach(got)); diff != "" {
 				t.Errorf("-Spark +Tarn:\n%s", diff)
 			}
+			spark.SQL(t, "INSERT OVERWRITE "+table+" "+variants+" WHERE text IS NOT NULL")
+			same(t, "SELECT id FROM "+table+" WHERE v IS NOT NULL ORDER BY id")
 		})
 	}
 

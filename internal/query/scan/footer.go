@@ -151,6 +151,7 @@ func parseFooter(l storage.Location, data []byte) (*footer, []parquet.KeyValue, 
 	if err != nil {
 		return nil, nil, &FileError{l, fmt.Errorf("its Parquet footer is corrupt (%w); %s", err, badFileAdvice)}
 	}
+	markNeverNull(columns, data)
 	f := &footer{
 		columns: columns,
 		dates:   writerCalendar(properties, "org.apache.spark.legacyDateTime", 3, 0),

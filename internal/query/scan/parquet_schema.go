@@ -24,6 +24,8 @@ type node struct {
 	children []node
 	// bare marks a repeated struct of one member, which DuckDB presents as that member alone.
 	bare bool
+	// neverNull marks a top-level variant that has a value in every row of its file.
+	neverNull bool
 }
 
 // The kinds of Parquet column that are not Spark's.
@@ -57,7 +59,7 @@ func (n node) child(name string) (node, bool) {
 
 func writeShape(out *strings.Builder, nodes []node) {
 	for _, n := range nodes {
-		fmt.Fprintf(out, "%q%s %t %d<", n.name, n, n.bare, n.id)
+		fmt.Fprintf(out, "%q%s %t %t %d<", n.name, n, n.bare, n.neverNull, n.id)
 		writeShape(out, n.children)
 		out.WriteByte('>')
 	}

@@ -4,17 +4,33 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
+	"tarn/internal/query/scan/parquetslice"
 	"tarn/internal/schema"
 )
 
 var errNoVariant = errors.New("the file does not store it as a variant; rewrite it, or correct the table")
 
+// markNeverNull finds the variants in which what DuckDB takes for NULL can only be JSON's null.
+func markNeverNull(columns []node, footer []byte) {
+	if !slices.ContainsFunc(columns, func(n node) bool { return n.kind == schema.Variant }) {
+		return
+	}
+	layout, ok := parquetslice.Parse(footer, math.MaxInt64) // of any size, since no page is read
+	for i, n := range columns {
+		columns[i].neverNull = ok && n.kind == schema.Variant && layout.NeverNull(i, "metadata")
+	}
+}
+
 // convertVariant returns a stored variant as JSON. DuckDB decodes one that the
 // file marks as such. Spark before 4.1 leaves it a plain struct, shredded or not.
 func (c converter) convertVariant(expr string, n node) (string, error) {
-	if n.kind == schema.Variant {
+	if n.neverNull {
+		return cast("coalesce("+variantText(expr)+", 'null')", schema.Of(schema.Variant)), nil
+	} else if n.kind == schema.Variant {
 		return cast(expr, schema.Of(schema.Variant)), nil
 	}
 	if metadata, ok := n.child("metadata"); !ok || metadata.kind != schema.Binary {
