@@ -96,7 +96,7 @@ func TestAStoresFailuresKeepTheirKind(t *testing.T) {
 				w.WriteHeader(c.status)
 				_, _ = fmt.Fprintf(w, "<Error><Code>%s</Code></Error>", c.fault)
 			})
-			want := c.want + ": ..." + l.store.Root.Root().String() + "..."
+			want := c.want + ": ..." + l.Warehouse.Join("sales.db/t").String() + "..."
 			expect(t, s, "FROM t", want)
 			expect(t, s, "CREATE EXTERNAL TABLE s.t LOCATION '"+l.Warehouse.Join("sales.db/t").String()+"'", want)
 		}

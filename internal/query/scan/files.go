@@ -2,8 +2,10 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"tarn/internal/catalog"
 	"tarn/internal/query/filecache"
@@ -33,6 +35,15 @@ type Files struct {
 
 // Files lists and checks a table's files.
 func (v *View) Files(ctx context.Context, s *Source, selected Selection) (*Files, error) {
+	found, err := v.findFiles(ctx, s, selected)
+	if err != nil && !s.root.IsLocal() && !strings.Contains(err.Error(), s.root.String()) {
+		// A store that fails does so for every request, and the first may have been for a folder above the table.
+		err = fmt.Errorf("cannot read %s: %w", s.root, err)
+	}
+	return found, err
+}
+
+func (v *View) findFiles(ctx context.Context, s *Source, selected Selection) (*Files, error) {
 	v.expectListing(s, selected)
 	files, missing, err := s.listFiles(ctx, v, selected.Partitions)
 	if err != nil {
