@@ -37,6 +37,7 @@ func TestConformance(t *testing.T) {
 	})
 	on(t, storagetest.ObjectStores, map[string]func(*store){
 		"other tools' markers":       testForeignMarkers,
+		"folders that Spark emptied": testEmptiedFolders,
 		"other spellings":            testSpellings,
 		"copies carry their mark":    testMarks,
 		"throttling is retried":      testThrottling,

@@ -39,6 +39,17 @@ func testForeignMarkers(s *store) {
 	s.equal([]string{}, s.everything())
 }
 
+func testEmptiedFolders(s *store) {
+	bucket, err := cloud.Connector(s.Settings)(s.Context(), s.Root.Root())
+	s.must(err)
+	s.write("t/_temporary/0/task/f", "t/p=1/_temporary/f", "t/p=1/f", "t10/f")
+	prefix := s.Root.Path()[1:] + "/t/"
+	committed := []storage.Blob{{Key: prefix + "_temporary/0/task/f"}, {Key: prefix + "p=1/_temporary/f"}}
+	s.must(bucket.Delete(s.Context(), committed))
+	s.must(s.removeTree("t"))
+	s.equal([]string{"t10/"}, s.list("", ""))
+}
+
 func testSpellings(s *store) {
 	s.write("t/f")
 	for _, spelling := range map[string][]*strings.Replacer{

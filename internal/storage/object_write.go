@@ -62,6 +62,10 @@ func (s *objectStore) Remove(ctx context.Context, objects ...Object) error {
 	if err := s.removeDirs(ctx, dirs, versions); err != nil {
 		return err
 	}
+	outermost := slices.DeleteFunc(slices.Collect(maps.Keys(dirs)), func(dir Location) bool { return dirs[dir.Parent()] })
+	if err := Each(ctx, outermost, func(dir Location) error { return s.removeHollow(ctx, dir) }); err != nil {
+		return err
+	}
 	// As on a file system, a directory does not vanish with its last entry.
 	parents := map[Location]bool{}
 	for _, o := range objects {
@@ -138,4 +142,25 @@ func (s *objectStore) removeDirs(ctx context.Context, dirs map[Location]bool, fi
 		}
 	}
 	return nil
+}
+
+// removeHollow clears away the folders that SeaweedFS goes on listing for a while
+// after their last key is deleted. Spark would take them for a table's files.
+func (s *objectStore) removeHollow(ctx context.Context, dir Location) error {
+	if b, err := s.first(ctx, prefixOf(dir)); err != nil || b.Key != "" {
+		return failure(dir, err)
+	}
+	hollow, _, err := s.scan(ctx, dir, Listing{Prefix: prefixOf(dir), Shallow: true})
+	if err != nil || len(hollow) == 0 || slices.ContainsFunc(hollow, func(o Object) bool { return !o.IsDir }) {
+		return err
+	}
+	for _, child := range hollow {
+		if err := s.removeHollow(ctx, child.Location); err != nil {
+			return err
+		}
+		if err := s.bucket.DeleteMarkers(ctx, []string{keyOf(child.Location)}); err != nil {
+			return failure(child.Location, err)
+		}
+	}
+	return failure(dir, s.bucket.DeleteMarkers(ctx, []string{keyOf(dir)}))
 }
