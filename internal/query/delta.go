@@ -28,7 +28,7 @@ func (s *session) deltaHead(ctx context.Context, t *catalog.Table) (*delta.Head,
 	return s.catalog.DeltaHead(ctx, s.who, t)
 }
 
-func (r *relation) isDelta() bool { return r.table != nil && r.table.Format() == catalog.Delta }
+func (r *relation) isDelta() bool { return r.table != nil && r.table.IsDelta() }
 
 func errNoVersions(name string) error {
 	return Errorf(FeatureNotSupported, "%s is not a Delta table, so it has no versions and no history", name)

@@ -50,7 +50,7 @@ func (l listing) describeTable(ctx context.Context, schemaName string, t *catalo
 		Comment: t.Parameters["comment"], Definition: t.ViewOriginalText,
 	}
 	source, err := scan.Describe(t)
-	if err == nil && t.Format() == catalog.Delta {
+	if err == nil && t.IsDelta() {
 		var head *delta.Head
 		if head, err = l.promptHead(ctx, t); err == nil {
 			d.Comment = cmp.Or(head.Description, d.Comment)

@@ -132,7 +132,7 @@ func (s *Syncer) reconcileOnce(ctx context.Context, name catalog.Name, mode Mode
 	}
 	truth, err := s.Catalog.TrueSchema(ctx, auth.Owner, t)
 	s.noteFault(t, err)
-	if err == nil && len(truth) == 0 && t.Format() != catalog.Delta {
+	if err == nil && len(truth) == 0 && !t.IsDelta() {
 		err = errNoColumns
 	}
 	if err != nil {

@@ -56,7 +56,7 @@ const logPatience = 10 * time.Second
 
 func (s *Service) tableDetail(ctx context.Context, who auth.Principal, t *catalog.Table, partitions int) TableDetail {
 	detail := TableDetail{TableInfo: tableInfo(t), Partitions: partitions}
-	if t.Format() != catalog.Delta {
+	if !t.IsDelta() {
 		return detail
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, logPatience, fmt.Errorf("storage did not answer within %s", logPatience))

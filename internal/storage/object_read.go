@@ -105,8 +105,11 @@ func comparePaths(a, b string) int {
 	return len(a) - len(b)
 }
 
-// emrMarker ends the name of the empty file by which Amazon EMR marks the directory beside it.
-const emrMarker = "_$folder$"
+// IsEMRMarker reports whether o is the empty file by which Amazon EMR marks the
+// directory beside it. Walk reports those, and List leaves them out.
+func (o Object) IsEMRMarker() bool {
+	return o.Size == 0 && strings.HasSuffix(o.Location.path, "_$folder$")
+}
 
 func (s *objectStore) ListFrom(ctx context.Context, dir Location, first string) ([]Object, error) {
 	listing := Listing{Prefix: prefixOf(dir), Shallow: true}
@@ -132,7 +135,7 @@ func withoutMarkers(objects []Object) []Object {
 		}
 	}
 	return slices.DeleteFunc(objects, func(o Object) bool {
-		return !o.IsDir && o.Size == 0 && (dirs[o.Location] || strings.HasSuffix(o.Location.path, emrMarker))
+		return !o.IsDir && (o.Size == 0 && dirs[o.Location] || o.IsEMRMarker())
 	})
 }
 

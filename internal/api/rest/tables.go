@@ -104,7 +104,7 @@ func describe(t service.TableDetail) Table {
 	case t.Log != nil:
 		out.Columns, out.PartitionColumns = LogColumns(t.Log)
 		out.DeltaVersion, out.Comment = &t.Log.Version, cmp.Or(t.Log.Description, out.Comment)
-	case t.Format() != catalog.Delta:
+	case !t.IsDelta():
 		fields, _ := t.Schema() // a bad one is the reason why SQL does not serve t
 		out.Columns = columnsOf(fields)
 		for _, f := range fields[max(0, len(fields)-len(t.PartitionKeys)):] {

@@ -135,7 +135,7 @@ func partitionDirectories(
 ) (found []scan.DiscoveredPartition, others []storage.Location, err error) {
 	root, err := t.Location()
 	switch {
-	case t.Format() == catalog.Delta:
+	case t.IsDelta():
 		return nil, nil, invalid("%s is a Delta table, so it has no partitions to repair: its log lists its files", t.Name)
 	case slices.Contains([]catalog.Format{catalog.Iceberg, catalog.Hudi, catalog.HiveACID}, t.Format()):
 		return nil, nil, invalid("%s is a %s table, which keeps its own record of its files", t.Name, t.Format())

@@ -32,15 +32,6 @@ type DiscoveredPartition struct {
 	Files    []storage.Object
 }
 
-// Discover finds the partitions beneath root as Spark does.
-func Discover(ctx context.Context, fsys storage.FS, root storage.Location) (*Discovery, error) {
-	files, err := ListDataFiles(ctx, fsys, root)
-	if err != nil {
-		return nil, err
-	}
-	return PartitionFiles(root, files)
-}
-
 // ListDataFiles returns the files at any depth beneath root that are not hidden, or root if it is a file.
 func ListDataFiles(ctx context.Context, fsys storage.FS, root storage.Location) ([]storage.Object, error) {
 	view := NewPlanner().View(ctx, "", fsys)

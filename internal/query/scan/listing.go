@@ -53,7 +53,7 @@ func (o listingOptions) admits(file storage.Object) bool {
 func (s *Source) listFiles(
 	ctx context.Context, v *View, partitions []catalog.Partition,
 ) (files []dataFile, missing bool, err error) {
-	if s.table.Format() == catalog.Delta {
+	if s.table.IsDelta() {
 		files, err = s.deltaFiles(ctx, v)
 		return files, false, err
 	}

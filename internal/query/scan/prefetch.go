@@ -3,7 +3,6 @@ package scan
 import (
 	"slices"
 
-	"tarn/internal/catalog"
 	"tarn/internal/storage"
 )
 
@@ -35,7 +34,7 @@ func (v *View) expectFiles(root storage.Location, wanted, all int) {
 
 // expectListing prepares for listing a table that is not Delta, and for the search for logs around it.
 func (v *View) expectListing(s *Source, selected Selection) {
-	if s.root.IsLocal() || s.table.Format() == catalog.Delta {
+	if s.root.IsLocal() || s.table.IsDelta() {
 		return
 	}
 	var dirs []storage.Location

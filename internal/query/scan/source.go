@@ -168,7 +168,7 @@ func (s *Source) Keys() []schema.Field { return s.Columns[len(s.dataColumns()):]
 
 // ListsPartitions reports whether the table's partitions are those that the catalog lists.
 func (s *Source) ListsPartitions() bool {
-	return len(s.table.PartitionKeys) > 0 && !s.table.DiscoversPartitions() && s.table.Format() != catalog.Delta
+	return len(s.table.PartitionKeys) > 0 && !s.table.DiscoversPartitions() && !s.table.IsDelta()
 }
 
 func (s *Source) dataColumns() []schema.Field {

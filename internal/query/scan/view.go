@@ -111,7 +111,7 @@ func (v *View) walk(ctx context.Context, root storage.Location) (tree, error) {
 			t[l] = []storage.Object{}
 		case o.Location == root:
 			t[l] = []storage.Object{o}
-		case o.Size == 0 && strings.HasSuffix(l.Path(), "_$folder$"): // Amazon EMR's mark, which List leaves out
+		case o.IsEMRMarker():
 			continue
 		}
 		if o.Location != root {
