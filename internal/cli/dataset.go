@@ -115,10 +115,8 @@ func newDatasetCommitCommand(g *globals) *cobra.Command {
 			return g.report(cmd, result, func(p *printer) { printCommit(p, result) })
 		}),
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&request.Format, "format", "", "parquet, csv or delta")
-	flags.StringVar(&request.Schema, "schema", "", "the columns as `DDL`, such as 'id bigint, name string'")
-	flags.StringArrayVar(&options, "option", nil, "a Spark option as `KEY=VALUE`, such as 'sep=;' (repeatable)")
+	addFormatFlags(cmd, &request.Format, &options)
+	addSchemaFlag(cmd, &request.Schema)
 	return cmd
 }
 

@@ -8,34 +8,7 @@ import (
 
 	"tarn/internal/api/rest"
 	"tarn/internal/datastore"
-	"tarn/internal/storage"
 )
-
-// fileFlags say where a dataset's files are, and how to read them.
-type fileFlags struct {
-	location, format string
-	options          []string
-}
-
-func (f *fileFlags) addTo(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.StringVar(&f.location, "location", "", "the `URI` or path of a folder or a file")
-	flags.StringVar(&f.format, "format", "", "parquet, csv or delta")
-	flags.StringArrayVar(&f.options, "option", nil, "a Spark option as `KEY=VALUE`, such as 'sep=;' (repeatable)")
-}
-
-func (f *fileFlags) files() (files rest.DatasetFiles, err error) {
-	if f.location != "" {
-		location, err := storage.ParseArg(f.location) // the server has another working directory
-		if err != nil {
-			return files, usageError(err.Error())
-		}
-		files.Location = location.String()
-	}
-	files.Format = f.format
-	files.Options, err = parseOptions(f.options)
-	return files, err
-}
 
 // refuseEmpty catches a shell variable that was not set, which would pass for a flag left out.
 func refuseEmpty(cmd *cobra.Command, names ...string) error {
@@ -88,7 +61,7 @@ Registering a dataset again with --location or --schema replaces its entry. The 
 	source.addTo(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&request.Table, "table", "", "the table as `DB.TABLE` (default NAME in the environment's database)")
-	flags.StringVar(&request.Schema, "schema", "", "the columns as `DDL`, such as 'id bigint, name string'")
+	addSchemaFlag(cmd, &request.Schema)
 	flags.BoolVar(&maintain, "maintain", false, "let sync and repair change the entry")
 	return cmd
 }

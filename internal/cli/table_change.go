@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,24 +42,10 @@ The database is created if it is missing. The files are never changed.`,
 			return g.report(cmd, result, func(p *printer) { printRegistration(p, result) })
 		}),
 	}
-	flags := cmd.Flags()
-	flags.StringVar(&request.Format, "format", "", "parquet, csv or delta")
-	flags.StringVar(&request.Schema, "schema", "", "the columns as `DDL`, such as 'id bigint, name string'")
-	flags.StringArrayVar(&options, "option", nil, "a Spark option as `KEY=VALUE`, such as 'sep=;' (repeatable)")
-	flags.BoolVar(&request.DryRun, "dry-run", false, "print what would be registered")
+	addFormatFlags(cmd, &request.Format, &options)
+	addSchemaFlag(cmd, &request.Schema)
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "print what would be registered")
 	return cmd
-}
-
-func parseOptions(pairs []string) (map[string]string, error) {
-	options := map[string]string{}
-	for _, pair := range pairs {
-		key, value, ok := strings.Cut(pair, "=")
-		if !ok || key == "" {
-			return nil, usagef("--option %q is not of the form KEY=VALUE", pair)
-		}
-		options[key] = value
-	}
-	return options, nil
 }
 
 func printRegistration(p *printer, r rest.Registration) {

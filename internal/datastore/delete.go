@@ -23,43 +23,6 @@ type DeleteOptions struct {
 	DryRun bool
 }
 
-// Part is one of the things that a delete can remove.
-type Part string
-
-// The parts.
-const (
-	ReferencePart Part = "reference"
-	EntryPart     Part = "entry"
-	TwinPart      Part = "twin"
-	DataPart      Part = "data"
-)
-
-// Fate names a part, and says why if it stays.
-type Fate struct {
-	Part Part
-	// Name is a dataset's name, a table's or a location.
-	Name   string
-	Reason string
-}
-
-// Deletion says what a delete removed and what it left, or in a dry run would.
-type Deletion struct {
-	Dataset       *Dataset
-	Removed, Kept []Fate
-
-	files catalog.Dropped
-}
-
-func (r *Deletion) removes(part Part, name fmt.Stringer) {
-	r.Removed = append(r.Removed, Fate{Part: part, Name: name.String()})
-}
-
-func (r *Deletion) keeps(part Part, name fmt.Stringer, reason string) {
-	if name.String() != "" { // a view has no data
-		r.Kept = append(r.Kept, Fate{part, name.String(), reason})
-	}
-}
-
 // Delete deletes a dataset. The record goes last, so a delete that was interrupted is finished by repeating it.
 func (m *Manager) Delete(ctx context.Context, who auth.Principal, ref Ref, opts DeleteOptions) (*Deletion, error) {
 	d, err := m.dataset(ctx, who, ref)
@@ -168,12 +131,7 @@ func (m *Manager) deleteManaged(
 	if err != nil {
 		return err
 	}
-	for _, dir := range r.files.Deleted {
-		r.removes(DataPart, dir)
-	}
-	for _, kept := range r.files.Kept {
-		r.keeps(DataPart, kept.Location, kept.Reason)
-	}
+	r.noteFiles()
 	return m.deleteReference(ctx, opts, r)
 }
 

@@ -27,12 +27,7 @@ func (m *Manager) DeleteTable(
 	if err != nil {
 		return nil, err
 	}
-	for _, dir := range r.files.Deleted {
-		r.removes(DataPart, dir)
-	}
-	for _, kept := range r.files.Kept {
-		r.keeps(DataPart, kept.Location, kept.Reason)
-	}
+	r.noteFiles()
 	return r, nil
 }
 

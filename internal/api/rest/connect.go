@@ -28,15 +28,18 @@ func (a *api) routeConnect() {
 	route(a, "GET /spark-conf/text", "getSparkConfText", "Get Spark's settings as text", a.getSparkConfText)
 }
 
-type sqlConfRequest struct{ host string }
+// hostRequest holds only the name by which the client reached the server.
+type hostRequest struct{ host string }
 
 // Resolve implements huma.Resolver.
-func (r *sqlConfRequest) Resolve(call huma.Context) []error {
-	r.host = (&url.URL{Host: call.Host()}).Hostname()
+func (r *hostRequest) Resolve(call huma.Context) []error {
+	r.host = calledHost(call)
 	return nil
 }
 
-func (a *api) getSQLConf(ctx context.Context, who auth.Principal, in *sqlConfRequest) (*reply[SQLConf], error) {
+func calledHost(call huma.Context) string { return (&url.URL{Host: call.Host()}).Hostname() }
+
+func (a *api) getSQLConf(ctx context.Context, who auth.Principal, in *hostRequest) (*reply[SQLConf], error) {
 	conf, err := a.service.SQLConf(ctx, who, in.host)
 	return replyWith(SQLConf(conf)), err
 }

@@ -2,7 +2,6 @@ package rest
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -24,7 +23,7 @@ type sparkConfRequest struct {
 
 // Resolve implements huma.Resolver.
 func (r *sparkConfRequest) Resolve(call huma.Context) []error {
-	r.host = (&url.URL{Host: call.Host()}).Hostname()
+	r.host = calledHost(call)
 	return nil
 }
 

@@ -51,7 +51,7 @@ func TestWorkerIsThePersonOnEveryThread(t *testing.T) {
 		spills := "SELECT sum(n) FROM (SELECT row_number() OVER (ORDER BY hash(range)) n FROM range(6000000))"
 		_, err := firstAs(t, p, person("ann", name), query.Job{SQL: spills})
 		must(t, err)
-		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", p.Workers()[0]))
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", p.workerIDs()[0]))
 		if len(threads) == 0 {
 			t.Fatal("the worker has no threads")
 		}
@@ -142,7 +142,7 @@ func TestWorkersAreBounded(t *testing.T) {
 	checkCode(t, "with the one worker busy", err, query.ProgramLimitExceeded)
 	must(t, rows.Close())
 	checkWorks(t, p)
-	eventually(t, "the idle worker has gone", func() bool { return len(p.Workers()) == 1 })
+	eventually(t, "the idle worker has gone", func() bool { return len(p.workerIDs()) == 1 })
 }
 
 func TestTwoCapabilitiesAreEnough(t *testing.T) {

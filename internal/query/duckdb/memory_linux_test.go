@@ -41,7 +41,7 @@ func TestWorkerYieldsToTheServer(t *testing.T) {
 	p := newPool(t, Options{Nice: MaxNice})
 	_, err := p.Parse(t.Context(), auth.Owner, "SELECT 1")
 	must(t, err)
-	attr, err := unix.SchedGetAttr(p.Workers()[0], 0)
+	attr, err := unix.SchedGetAttr(p.workerIDs()[0], 0)
 	must(t, err)
 	if attr.Nice != MaxNice {
 		t.Errorf("the worker's niceness is %d", attr.Nice)

@@ -107,17 +107,6 @@ func NewPool(options Options) (*Pool, error) {
 // Cache implements query.Engine.
 func (p *Pool) Cache() *filecache.Cache { return p.copies }
 
-// Workers returns the process ids of the running workers.
-func (p *Pool) Workers() []int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	var ids []int
-	for w := range p.running {
-		ids = append(ids, w.cmd.Process.Pid)
-	}
-	return ids
-}
-
 // Close stops every worker, failing the queries that still run.
 func (p *Pool) Close() error {
 	p.mu.Lock()

@@ -95,14 +95,14 @@ func TestUnreadResultBlocksNothing(t *testing.T) {
 func TestCancelKeepsTheWorker(t *testing.T) {
 	p := newPool(t, Options{StopTimeout: time.Minute})
 	checkWorks(t, p)
-	before := p.Workers()
+	before := p.workerIDs()
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	if _, err := first(ctx, p, endlessSum); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("got %v, want the context's error", err)
 	}
-	if checkWorks(t, p); !slices.Equal(before, p.Workers()) {
-		t.Errorf("the workers were %v, and are %v", before, p.Workers())
+	if checkWorks(t, p); !slices.Equal(before, p.workerIDs()) {
+		t.Errorf("the workers were %v, and are %v", before, p.workerIDs())
 	}
 }
 
@@ -110,7 +110,7 @@ func TestKilledWorker(t *testing.T) {
 	p := newPool(t, Options{})
 	rows, err := p.Run(t.Context(), auth.Owner, query.Job{SQL: endlessRows})
 	must(t, err)
-	must(t, syscall.Kill(p.Workers()[0], syscall.SIGKILL))
+	must(t, syscall.Kill(p.workerIDs()[0], syscall.SIGKILL))
 	for err == nil {
 		_, err = rows.Next()
 	}
@@ -119,14 +119,14 @@ func TestKilledWorker(t *testing.T) {
 	}
 	checkWorks(t, p)
 
-	must(t, syscall.Kill(p.Workers()[0], syscall.SIGKILL)) // while it is idle
+	must(t, syscall.Kill(p.workerIDs()[0], syscall.SIGKILL)) // while it is idle
 	checkWorks(t, p)
 }
 
 func TestWorkerStopsWhenIdle(t *testing.T) {
 	p := newPool(t, Options{IdleTimeout: time.Millisecond})
 	checkWorks(t, p)
-	eventually(t, "the worker stops", func() bool { return len(p.Workers()) == 0 })
+	eventually(t, "the worker stops", func() bool { return len(p.workerIDs()) == 0 })
 	if left, err := filepath.Glob(filepath.Join(p.options.Scratch, scratchPattern)); len(left) > 0 || err != nil {
 		t.Errorf("the scratch directory holds %v, %v", left, err)
 	}
@@ -139,7 +139,7 @@ func TestWorkerEndsWithTheServer(t *testing.T) {
 	must(t, err)
 	defer result.Close()
 	must(t, result.(*rows).call.worker.control.Close()) // as the kernel does when the server dies
-	eventually(t, "the worker stops", func() bool { return len(p.Workers()) == 0 })
+	eventually(t, "the worker stops", func() bool { return len(p.workerIDs()) == 0 })
 }
 
 func TestEachPrincipalHasAWorker(t *testing.T) {
@@ -148,7 +148,7 @@ func TestEachPrincipalHasAWorker(t *testing.T) {
 		_, err := p.Parse(t.Context(), auth.Principal{Name: name}, "SELECT 1")
 		must(t, err)
 	}
-	if got := p.Workers(); len(got) != 2 {
+	if got := p.workerIDs(); len(got) != 2 {
 		t.Errorf("the workers are %v, want two", got)
 	}
 }
@@ -208,4 +208,15 @@ func FuzzDecoder(f *testing.F) {
 			t.Errorf("a row was read from no bytes")
 		}
 	})
+}
+
+// workerIDs returns the process ids of the running workers.
+func (p *Pool) workerIDs() []int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var ids []int
+	for w := range p.running {
+		ids = append(ids, w.cmd.Process.Pid)
+	}
+	return ids
 }
