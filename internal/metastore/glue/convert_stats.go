@@ -2,7 +2,6 @@ package glue
 
 import (
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -13,10 +12,7 @@ import (
 	"tarn/internal/catalog"
 )
 
-const (
-	secondsPerDay = 24 * 60 * 60
-	maxScale      = 38
-)
+const secondsPerDay = 24 * 60 * 60
 
 func toStats(native types.ColumnStatistics) catalog.ColumnStats {
 	s := catalog.ColumnStats{
@@ -139,36 +135,14 @@ func dayText(t *time.Time) string {
 	return strconv.Itoa(int(math.Floor(float64(t.Unix()) / secondsPerDay)))
 }
 
-// parseDecimal gives the digits as Glue wants them: big-endian, in two's complement.
 func parseDecimal(text string) (*types.DecimalNumber, bool) {
-	mantissa, power, scientific := strings.Cut(strings.ToLower(text), "e")
-	exponent, err := strconv.ParseInt(power, 10, 16)
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	unscaled, ok := new(big.Int).SetString(whole+fraction, 10)
-	if !ok || scientific && err != nil {
-		return nil, false
-	}
-	digits := make([]byte, unscaled.BitLen()/8+1)
-	if unscaled.Sign() < 0 {
-		unscaled.Add(unscaled, modulus(digits))
-	}
-	scale := int32(len(fraction)) - int32(exponent)
-	return &types.DecimalNumber{UnscaledValue: unscaled.FillBytes(digits), Scale: scale}, true
+	d, ok := catalog.ParseDecimal(text)
+	return &types.DecimalNumber{UnscaledValue: d.Unscaled, Scale: int32(d.Scale)}, ok
 }
 
 func decimalText(d *types.DecimalNumber) string {
-	if d == nil || len(d.UnscaledValue) == 0 {
+	if d == nil {
 		return ""
 	}
-	unscaled := new(big.Int).SetBytes(d.UnscaledValue)
-	if d.UnscaledValue[0] >= 0x80 {
-		unscaled.Sub(unscaled, modulus(d.UnscaledValue))
-	}
-	if d.Scale < 0 || d.Scale > maxScale {
-		return unscaled.String() + "e" + strconv.Itoa(-int(d.Scale))
-	}
-	divisor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.Scale)), nil)
-	return new(big.Rat).SetFrac(unscaled, divisor).FloatString(int(d.Scale))
+	return catalog.Decimal{Unscaled: d.UnscaledValue, Scale: int(d.Scale)}.String()
 }
-
-func modulus(digits []byte) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*len(digits))) }

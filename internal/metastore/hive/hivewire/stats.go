@@ -1,17 +1,12 @@
 package hivewire
 
 import (
-	"math/big"
 	"strconv"
-	"strings"
 
 	hive "github.com/beltran/gohive/hive_metastore"
 
 	"tarn/internal/catalog"
 )
-
-// Hive's decimals have at most 38 digits. These bounds leave room to spare, and keep the text short.
-const maxDecimalBytes, maxDecimalScale = 32, 76
 
 // EncodeStats returns one column's statistics as Thrift.
 func EncodeStats(s catalog.ColumnStats) *hive.ColumnStatisticsObj {
@@ -158,29 +153,16 @@ func formatTimestamp(t *hive.Timestamp) string {
 	return formatLong(&t.SecondsSinceEpoch)
 }
 
-// parseDecimal gives the digits as Java's BigInteger does: big-endian, in two's complement.
 func parseDecimal(text string) *hive.Decimal {
-	whole, fraction, _ := strings.Cut(text, ".")
-	n, ok := new(big.Int).SetString(whole+fraction, 10)
-	if !ok {
-		return nil
+	if d, ok := catalog.ParseDecimal(text); ok {
+		return &hive.Decimal{Unscaled: d.Unscaled, Scale: int16(d.Scale)}
 	}
-	size := n.BitLen()/8 + 1
-	n.Mod(n, twoToTheBytes(size))
-	return &hive.Decimal{Unscaled: n.FillBytes(make([]byte, size)), Scale: int16(len(fraction))}
+	return nil
 }
 
 func formatDecimal(d *hive.Decimal) string {
-	if d == nil || len(d.Unscaled) == 0 || len(d.Unscaled) > maxDecimalBytes ||
-		d.Scale > maxDecimalScale || d.Scale < -maxDecimalScale {
+	if d == nil {
 		return ""
 	}
-	n := new(big.Int).SetBytes(d.Unscaled)
-	if d.Unscaled[0] >= 0x80 {
-		n.Sub(n, twoToTheBytes(len(d.Unscaled)))
-	}
-	value, _ := new(big.Rat).SetString(n.String() + "e" + strconv.Itoa(-int(d.Scale)))
-	return value.FloatString(max(0, int(d.Scale)))
+	return catalog.Decimal{Unscaled: d.Unscaled, Scale: int(d.Scale)}.String()
 }
-
-func twoToTheBytes(size int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*size)) }
