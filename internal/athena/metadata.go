@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,13 +62,13 @@ func hiveColumns(fields []schema.Field) (columns []catalog.Column) {
 func (m *Manager) DescribePage(
 	ctx context.Context, who auth.Principal, listed []catalog.TableSummary, expression, after string, limit int,
 ) (page []Table, next string, err error) {
-	pattern, err := namePattern(expression)
+	wanted, err := catalog.NameExpression(expression)
 	if err != nil {
-		return nil, "", err
+		return nil, "", invalid("%v", err)
 	}
 	var chosen []catalog.TableSummary
 	for _, summary := range listed {
-		if name := summary.Name.Name; name > after && (expression == "" || pattern.MatchString(name)) {
+		if name := summary.Name.Name; name > after && wanted(name) {
 			chosen = append(chosen, summary)
 		}
 	}
@@ -93,15 +92,4 @@ func (m *Manager) DescribePage(
 		}
 	}
 	return page, next, group.Wait()
-}
-
-var bareStar = regexp.MustCompile(`(^|[\w|])\*`)
-
-// namePattern reads a regular expression for whole names, in which "sales*" means what it does to Glue.
-func namePattern(expression string) (*regexp.Regexp, error) {
-	pattern, err := regexp.Compile(`^(?i:` + bareStar.ReplaceAllString(expression, "$1.*") + `)$`)
-	if err != nil {
-		return nil, invalid("the Expression %.256q is not a regular expression", expression)
-	}
-	return pattern, nil
 }

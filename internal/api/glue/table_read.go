@@ -3,7 +3,6 @@ package glue
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
 
@@ -84,17 +83,14 @@ type tablesRequest struct {
 
 func (a api) getTables(ctx context.Context, caller awsjson.Caller, in *tablesRequest) (*object, error) {
 	after, limit, err := in.bounds(maxListed)
-	pattern, badPattern := namePattern(in.Expression)
+	wanted, badPattern := catalog.NameExpression(in.Expression)
 	if err = cmp.Or(err, badPattern, in.check()); err != nil {
 		return nil, err
 	}
 	if _, err := a.service.Database(ctx, caller.Principal, in.DatabaseName); err != nil {
 		return nil, err
 	}
-	scan := catalog.TableScan{Database: in.DatabaseName, After: after}
-	if in.Expression != "" {
-		scan.Wanted = pattern.MatchString
-	}
+	scan := catalog.TableScan{Database: in.DatabaseName, After: after, Wanted: wanted}
 	var found []*catalog.Table
 	if !in.excludesOwn() {
 		found, err = a.firstTables(ctx, caller, scan, limit+1)
@@ -119,25 +115,4 @@ func (a api) firstTables(
 		}
 	}
 	return found, nil
-}
-
-const maxPattern = 2048
-
-// bareStar is a "*" with what it would repeat, unless that is a dot, a class or a group.
-var bareStar = regexp.MustCompile(`(^|^\w|[^\\]\w|[|(^])\*`)
-
-// namePattern reads a regular expression for a whole name. As at AWS, "sales*" and "*sales*" work too.
-func namePattern(expression string) (*regexp.Regexp, error) {
-	if len(expression) > maxPattern {
-		return nil, invalid("the Expression has %d bytes; the limit is %d", len(expression), maxPattern)
-	}
-	for bareStar.MatchString(expression) {
-		expression = bareStar.ReplaceAllString(expression, "$1.*")
-	}
-	_, alone := regexp.Compile(expression) // "a)|(b" would pass in the group
-	pattern, err := regexp.Compile(`^(?i:` + expression + `)$`)
-	if err = cmp.Or(alone, err); err != nil {
-		return nil, invalid("the Expression is not a regular expression: %v", err)
-	}
-	return pattern, nil
 }
