@@ -38,13 +38,20 @@ func (m *Manager) DescribeTable(ctx context.Context, who auth.Principal, name ca
 	return m.describeWithTwin(ctx, d)
 }
 
-// KindOf returns the kind of the dataset in sight whose intact entry is t, or "" if there is none.
-func (m *Manager) KindOf(ctx context.Context, t *catalog.Table) (Kind, error) {
-	d, err := m.registry.DatasetOf(ctx, t.Name)
-	if err != nil || d == nil || d.statusOf(t) != Intact || !m.inSight(ctx, d) {
-		return "", err
+// KindsIn returns a function that gives, for a table of the database, the kind
+// of the dataset in sight whose intact entry it is, or "" if there is none.
+func (m *Manager) KindsIn(ctx context.Context, database string) (func(*catalog.Table) Kind, error) {
+	datasets, err := m.registry.datasetsIn(ctx, database)
+	byTable := make(map[catalog.Name]*Dataset, len(datasets))
+	for _, d := range datasets {
+		byTable[d.Table] = d
 	}
-	return d.Kind, nil
+	return func(t *catalog.Table) Kind {
+		if d := byTable[t.Name]; d != nil && d.statusOf(t) == Intact && m.inSight(ctx, d) {
+			return d.Kind
+		}
+		return ""
+	}, err
 }
 
 func (m *Manager) describeWithTwin(ctx context.Context, d *Dataset) (*Description, error) {

@@ -4,15 +4,23 @@ import (
 	"context"
 	"iter"
 
+	"tarn/internal/access"
 	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/filter"
 )
 
+// lookInto admits a request for what a database holds. To one who knows of it, but may not read it, it is not open.
+func (s *Service) lookInto(
+	ctx context.Context, who auth.Principal, action, database string,
+) (rights access.Rights, open bool, err error) {
+	rights, err = s.admit(ctx, who, s.knownDatabase(action, database))
+	return rights, err == nil && rights.Reads(database), err
+}
+
 // Tables lists a database's tables and views.
 func (s *Service) Tables(ctx context.Context, who auth.Principal, database string) ([]catalog.TableSummary, error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("list tables", database))
-	if err != nil || !rights.Reads(database) {
+	if _, open, err := s.lookInto(ctx, who, "list tables", database); !open {
 		return nil, err
 	}
 	return s.catalog.Tables(ctx, database)
@@ -20,8 +28,7 @@ func (s *Service) Tables(ctx context.Context, who auth.Principal, database strin
 
 // TableNames is Tables for a caller that needs only the names.
 func (s *Service) TableNames(ctx context.Context, who auth.Principal, database string) ([]string, error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("list tables", database))
-	if err != nil || !rights.Reads(database) {
+	if _, open, err := s.lookInto(ctx, who, "list tables", database); !open {
 		return nil, err
 	}
 	return s.catalog.TableNames(ctx, database)
@@ -43,8 +50,7 @@ func (s *Service) Table(ctx context.Context, who auth.Principal, name catalog.Na
 func (s *Service) TablesByName(
 	ctx context.Context, who auth.Principal, database string, names []string,
 ) ([]*catalog.Table, error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("describe tables", database))
-	if err != nil || !rights.Reads(database) {
+	if _, open, err := s.lookInto(ctx, who, "describe tables", database); !open {
 		return nil, err
 	}
 	return s.catalog.TablesByName(ctx, database, names)
@@ -54,8 +60,7 @@ func (s *Service) TablesByName(
 func (s *Service) ScanTables(
 	ctx context.Context, who auth.Principal, scan catalog.TableScan,
 ) (iter.Seq2[*catalog.Table, error], error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("list tables", scan.Database))
-	if err != nil || !rights.Reads(scan.Database) {
+	if _, open, err := s.lookInto(ctx, who, "list tables", scan.Database); !open {
 		return func(func(*catalog.Table, error) bool) {}, err
 	}
 	return s.catalog.ScanTables(ctx, scan), nil
@@ -65,8 +70,7 @@ func (s *Service) ScanTables(
 func (s *Service) FindTables(
 	ctx context.Context, who auth.Principal, database string, condition filter.Expr,
 ) ([]*catalog.Table, error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("find tables", database))
-	if err != nil || !rights.Reads(database) {
+	if _, open, err := s.lookInto(ctx, who, "find tables", database); !open {
 		return nil, err
 	}
 	return s.catalog.FindTables(ctx, database, condition)

@@ -9,8 +9,7 @@ import (
 
 // Functions returns a database's functions.
 func (s *Service) Functions(ctx context.Context, who auth.Principal, database string) ([]catalog.Function, error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("list functions", database))
-	if err != nil || !rights.Reads(database) {
+	if _, open, err := s.lookInto(ctx, who, "list functions", database); !open {
 		return nil, err
 	}
 	return s.catalog.Functions(ctx, database)

@@ -50,20 +50,20 @@ func (s *Service) ListTables(
 func (s *Service) firstTables(
 	ctx context.Context, who auth.Principal, scan catalog.TableScan, limit int,
 ) (page []ListedTable, err error) {
-	rights, err := s.admit(ctx, who, s.knownDatabase("list tables", scan.Database))
-	if err != nil || !rights.Reads(scan.Database) {
+	rights, open, err := s.lookInto(ctx, who, "list tables", scan.Database)
+	if !open {
 		return nil, err
 	}
 	ctx = withSight(ctx, rights)
+	kindOf, err := s.datastores.KindsIn(ctx, scan.Database)
+	if err != nil {
+		return nil, err
+	}
 	for t, err := range s.catalog.ScanTables(ctx, scan) {
 		if err != nil {
 			return nil, err
 		}
-		kind, err := s.datastores.KindOf(ctx, t)
-		if err != nil {
-			return nil, err
-		}
-		if page = append(page, ListedTable{s.listed(t), kind}); len(page) == limit {
+		if page = append(page, ListedTable{s.listed(t), kindOf(t)}); len(page) == limit {
 			break
 		}
 	}
