@@ -202,6 +202,7 @@ func fileOverruns() []overrun {
 	return []overrun{
 		{"Parquet footer", "64 MiB", register("a.parquet", "PAR1", huge, "\xff\xff\xff\x7fPAR1")},
 		{"Delta action", "64 MiB", register("_delta_log/00000000000000000000.json", `{"add":"`, huge, "\"}\n")},
+		{"CSV record", "64 MiB", register("a.csv", strings.Repeat("a", 65<<20), huge, "\n")},
 		{"CSV columns", "20480", register("a.csv", strings.Repeat("a,", 30_000), 0, "a\n")},
 		{"folders", "more than 32 directories", register(strings.Repeat("d/", 40)+"a.csv", "a,b\n", 0, "1,2\n")},
 	}

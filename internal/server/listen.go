@@ -35,7 +35,8 @@ func (s *Server) listen(name, flag, addr string) (*endpoint, error) {
 		return nil, fmt.Errorf("cannot use the %s address; choose another with %s: %w", name, flag, err)
 	}
 	s.closers = append(s.closers, listener.Close)
-	return &endpoint{name: name, listener: listener}, nil
+	limited := &limitedListener{TCPListener: listener.(*net.TCPListener), limit: maxConnections, log: s.log}
+	return &endpoint{name: name, listener: limited}, nil
 }
 
 // dialAddress is how a client on this machine reaches the endpoint.

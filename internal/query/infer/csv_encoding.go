@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"unicode/utf8"
 
 	"tarn/internal/catalog"
@@ -50,7 +51,7 @@ func (in *inference) inferEncoding(ctx context.Context) error {
 	for i, file := range in.files {
 		var found string
 		err := in.readFile(ctx, file.Location, func(content io.Reader) (err error) {
-			found, err = detectEncoding(bufio.NewReader(content))
+			found, err = detectEncoding(bufio.NewReader(content), in.options["lineSep"])
 			return err
 		})
 		switch {
@@ -77,7 +78,7 @@ func isWide(encoding string) bool {
 	return encoding != ascii && encoding != utf8Name && encoding != latin1
 }
 
-func detectEncoding(text *bufio.Reader) (string, error) {
+func detectEncoding(text *bufio.Reader, lineSep string) (string, error) {
 	start, _ := text.Peek(4) // a failure shows again below
 	starts := func(prefix string) bool { return bytes.HasPrefix(start, []byte(prefix)) }
 	switch {
@@ -94,16 +95,21 @@ func detectEncoding(text *bufio.Reader) (string, error) {
 	case len(start) == 4 && start[0] == 0 && start[2] == 0:
 		return "UTF-16BE", nil
 	default:
-		return detectNarrowEncoding(text)
+		return detectNarrowEncoding(text, lineSep)
 	}
 }
 
 // detectNarrowEncoding reads to the end, since the first accent may be on the last line.
-func detectNarrowEncoding(text *bufio.Reader) (string, error) {
+func detectNarrowEncoding(text *bufio.Reader, lineSep string) (string, error) {
 	var utf8Line, otherLine, windowsLine int // the first with such a character
-	for line := 1; ; {
+	for line, lineBytes := 1, 0; ; {
 		r, size, err := text.ReadRune()
+		if lineBytes += size; r == '\n' || r == '\r' || lineSep != "" && strings.ContainsRune(lineSep, r) {
+			lineBytes = 0
+		}
 		switch {
+		case lineBytes > textfile.MaxRecordBytes:
+			return "", textfile.ErrLongRecord
 		case errors.Is(err, io.EOF):
 			return narrowEncoding(utf8Line, otherLine, windowsLine)
 		case err != nil:

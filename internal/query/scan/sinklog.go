@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -38,13 +39,9 @@ func readSinkLog(
 	}
 	var locations []storage.Location
 	for _, batch := range batches {
-		content, err := storage.ReadFile(ctx, fsys, batch)
+		added, err := readSinkBatch(ctx, fsys, batch)
 		if err != nil {
 			return nil, true, err
-		}
-		added, err := parseSinkBatch(content)
-		if err != nil {
-			return nil, true, &FileError{batch, err}
 		}
 		locations = append(locations, added...)
 	}
@@ -86,33 +83,55 @@ func liveBatches(ctx context.Context, fsys storage.FS, dir storage.Location) ([]
 	return batches, nil
 }
 
-func parseSinkBatch(content []byte) ([]storage.Location, error) {
-	version, entries, _ := bytes.Cut(content, []byte("\n"))
-	if string(bytes.TrimSpace(version)) != "v1" {
-		return nil, errors.New("it is not a streaming log of version v1")
+func readSinkBatch(ctx context.Context, fsys storage.FS, batch storage.Location) ([]storage.Location, error) {
+	file, err := fsys.Open(ctx, batch)
+	if err != nil {
+		return nil, err
 	}
-	var files []storage.Location
-	for decoder := json.NewDecoder(bytes.NewReader(entries)); ; {
-		var entry struct {
-			Path   string `json:"path"`
-			Action string `json:"action"`
-		}
-		if err := decoder.Decode(&entry); errors.Is(err, io.EOF) {
-			return files, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("the streaming log is corrupt: %w", err)
-		}
-		if entry.Action != "add" {
-			return nil, fmt.Errorf("the streaming log has the unknown action %q", entry.Action)
-		}
-		path, err := url.PathUnescape(entry.Path) // unlike a table's location, it is a URI
-		if err != nil {
-			return nil, err
-		}
-		file, err := storage.Parse(path)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, file)
+	defer file.Close()
+	added, err := parseSinkBatch(file)
+	if err != nil && !IsStorageFailure(err) {
+		err = cmp.Or[error](ctx.Err(), &FileError{batch, err})
 	}
+	return added, err
+}
+
+// maxSinkEntryBytes bounds a line of a batch, which names one file.
+const maxSinkEntryBytes = 1 << 20
+
+func parseSinkBatch(content io.Reader) (files []storage.Location, err error) {
+	lines := bufio.NewScanner(content)
+	lines.Buffer(nil, maxSinkEntryBytes)
+	if lines.Scan(); strings.TrimSpace(lines.Text()) != "v1" {
+		err = errors.New("it is not a streaming log of version v1")
+	}
+	for err == nil && lines.Scan() {
+		if entry := bytes.TrimSpace(lines.Bytes()); len(entry) > 0 {
+			var file storage.Location
+			file, err = parseSinkEntry(entry)
+			files = append(files, file)
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("the streaming log is corrupt: a line is longer than %d MiB", maxSinkEntryBytes>>20)
+	}
+	return files, cmp.Or(lines.Err(), err) // a failure to read also cuts the last line short
+}
+
+func parseSinkEntry(line []byte) (file storage.Location, err error) {
+	var entry struct {
+		Path   string `json:"path"`
+		Action string `json:"action"`
+	}
+	if err := json.Unmarshal(line, &entry); err != nil {
+		return file, fmt.Errorf("the streaming log is corrupt: %w", err)
+	}
+	if entry.Action != "add" {
+		return file, fmt.Errorf("the streaming log has the unknown action %.100q", entry.Action)
+	}
+	path, err := url.PathUnescape(entry.Path) // unlike a table's location, it is a URI
+	if err != nil {
+		return file, err
+	}
+	return storage.Parse(path)
 }

@@ -111,7 +111,7 @@ func (r *Records) nextRecord() ([]string, error) {
 // fill at least doubles what is unread, so a long record is split only a few times.
 func (r *Records) fill() error {
 	if len(r.unread) >= MaxRecordBytes {
-		return errLongRecord
+		return ErrLongRecord
 	}
 	chunk := bytes.NewBuffer(r.held)
 	_, err := io.CopyN(chunk, r.in, int64(max(bufferSize, len(r.unread))))

@@ -6,9 +6,12 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
+
+	"tarn/internal/schema"
 )
 
 // However a file is divided among threads, its rows are the same.
@@ -47,6 +50,38 @@ func FuzzBlocks(f *testing.F) {
 			if used := after.TotalAlloc - before.TotalAlloc; used > uint64(2*MaxRecordBytes+8*len(got)) {
 				t.Errorf("%s of %d bytes took %d MiB", name, len(content), used>>20)
 			}
+		}
+	})
+}
+
+// Hive's text has no errors: each line is a row, in which what does not parse is NULL.
+func FuzzHiveText(f *testing.F) {
+	f.Add([]byte("1\x01a\x02b\\\x02\x01k\x031.5\x02j\x03\\N\x012024-01-31\x02true\x01QQ==\n\n\\"), true)
+	f.Fuzz(func(t *testing.T, content []byte, escaped bool) {
+		fields, err := schema.ParseColumns(
+			"n int, a array<string>, m map<string,decimal(5,2)>, s struct<d:date,b:boolean>, raw binary, at timestamp")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var columns []Column
+		for _, field := range fields {
+			columns = append(columns, Column{Name: field.Name, Type: field.Type})
+		}
+		options := map[string]string{}
+		if escaped {
+			options["escape.delim"] = `\`
+		}
+		decoder, err := newHiveDecoder(options, columns)
+		if err != nil {
+			t.Fatal(err)
+		}
+		next, row, rows := decoder.rows(bytes.NewReader(content), true, noLimit, nil), make([]any, len(columns)), 0
+		for err = next(row); err == nil; err = next(row) {
+			rows++
+		}
+		text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(content), utf8BOM))
+		if lines := len(slices.Collect(strings.Lines(text))); !isEnd(err) || rows != lines {
+			t.Errorf("%q has %d lines, but gave %d rows and %v", content, lines, rows, err)
 		}
 	})
 }

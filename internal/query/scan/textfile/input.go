@@ -29,7 +29,8 @@ const (
 	utf8BOM    = "\ufeff"
 )
 
-var errLongRecord = fmt.Errorf("a record is longer than %d MiB; check the line separator and the quotes",
+// ErrLongRecord refuses a record of more than MaxRecordBytes.
+var ErrLongRecord = fmt.Errorf("a record is longer than %d MiB; check the line separator and the quotes",
 	MaxRecordBytes>>20)
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) }
@@ -139,7 +140,7 @@ func (r *lineReader) next() ([]byte, error) {
 		return nil, io.EOF
 	case !r.scanner.Scan():
 		if err := r.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
-			return nil, errLongRecord
+			return nil, ErrLongRecord
 		} else if err != nil {
 			return nil, err
 		}

@@ -132,8 +132,8 @@ func TestAnEndlessRecordIsRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := c.Records(endless('x')).Next(); !errors.Is(err, errLongRecord) {
-			t.Errorf("multiLine=%s: got %v, want %v", multiLine, err, errLongRecord)
+		if _, err := c.Records(endless('x')).Next(); !errors.Is(err, ErrLongRecord) {
+			t.Errorf("multiLine=%s: got %v, want %v", multiLine, err, ErrLongRecord)
 		}
 	}
 }

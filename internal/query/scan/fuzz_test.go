@@ -1,0 +1,56 @@
+package scan
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"tarn/internal/storage"
+)
+
+// What a manifest names is the same with any line ends, blank lines and byte order mark.
+func FuzzManifest(f *testing.F) {
+	f.Add("s3://bucket/a b/%20.parquet\n\n file:/data/x=1/0.parquet \n")
+	f.Add("relative\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		want, wantErr := parseManifest(text)
+		for _, saved := range []string{strings.ReplaceAll(text, "\n", "\r\n"), "\ufeff\r" + text + "\n\n"} {
+			if got, err := parseManifest(saved); !slices.Equal(got, want) || (err == nil) != (wantErr == nil) {
+				t.Errorf("%q names %v, %v; but %q names %v, %v", text, want, wantErr, saved, got, err)
+			}
+		}
+	})
+}
+
+// A batch that is taken names one file on each line, and gives the same again when written as Spark would.
+func FuzzSinkBatch(f *testing.F) {
+	f.Add("v1\n" + `{"path":"file:///data/a%20b/0.parquet","size":1,"action":"add"}` + "\r\n\n")
+	f.Add("v1\n" + `{"path":"s3a://bucket/0.parquet","action":"delete"}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		files, err := parseSinkBatch(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+		if len(files) != len(lines)-1 || slices.ContainsFunc(files, storage.Location.IsZero) {
+			t.Fatalf("%q names %v", text, files)
+		}
+		written := []byte("v1")
+		for _, file := range files {
+			entry, _ := json.Marshal(map[string]string{"path": url.PathEscape(file.String()), "action": "add"})
+			written = append(append(written, '\n'), entry...)
+		}
+		if again, err := parseSinkBatch(strings.NewReader(string(written))); err != nil || !slices.Equal(again, files) {
+			t.Errorf("%q names %v, but %q names %v, %v", text, files, written, again, err)
+		}
+	})
+}
+
+func TestALongLineOfASinksLogIsRefused(t *testing.T) {
+	_, err := parseSinkBatch(strings.NewReader("v1\n" + strings.Repeat(" ", maxSinkEntryBytes+1)))
+	if err == nil || !strings.Contains(err.Error(), "longer than 1 MiB") {
+		t.Errorf("got %v, want the limit named", err)
+	}
+}
