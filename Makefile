@@ -74,6 +74,6 @@ fmt:
 
 bench:
 	@scripts/install-tools stores clients peers bi tpch
-	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=30m -hmsload='$(HMSLOAD)' \
+	go test ./bench -run='^$$' -bench='$(BENCH)' -benchtime=1x -timeout=3h -hmsload='$(HMSLOAD)' \
 		-delta=$(DELTA) -wide-mb=$(WIDE_MB) $(BENCHFLAGS)
 	@echo 'The table is bin/bench/results.md, and the chart bin/bench/results.svg'
