@@ -63,7 +63,7 @@ var limitSettings = []Setting{
 		Usage: "`NUMBER` of unread results that stay open after giving up their turn",
 		apply: func(c *Config, v string) error { return setBetween(&c.Query.MaxPaused, v, 1, maxCount) },
 	}, {
-		Key: "query.nice", Default: "5", Usage: "`STEPS` by which queries' CPU priority lies below the server's, 0 to 19",
+		Key: "query.nice", Default: "10", Usage: "`STEPS` by which queries' CPU priority lies below the server's, 0 to 19",
 		apply: func(c *Config, v string) error { return setBetween(&c.Query.Nice, v, 0, duckdb.MaxNice) },
 	},
 }

@@ -1,6 +1,9 @@
 package duckdb
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -46,4 +49,8 @@ func TestWorkerYieldsToTheServer(t *testing.T) {
 	if attr.Nice != MaxNice {
 		t.Errorf("the worker's niceness is %d", attr.Nice)
 	}
+	eventually(t, "its session is lowered, if the kernel schedules by session", func() bool {
+		group, err := os.ReadFile(fmt.Sprintf("/proc/%d/autogroup", p.workerIDs()[0]))
+		return os.IsNotExist(err) || strings.HasSuffix(string(group), " nice 19\n")
+	})
 }

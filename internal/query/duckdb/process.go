@@ -100,8 +100,8 @@ func (w *process) start(self string, copies *filecache.Cache, options Options) e
 		Dir:        w.scratch,
 		Stderr:     &w.stderr,
 		ExtraFiles: inheritance(theirs, copies.Handle()),
-		// Its own group keeps Ctrl-C from ending queries that the server would let finish.
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		// Its own session can be given a priority, and keeps Ctrl-C from ending queries that the server would let finish.
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if path, ok := os.LookupEnv("LD_LIBRARY_PATH"); ok {
 		w.cmd.Env = append(w.cmd.Env, "LD_LIBRARY_PATH="+path)

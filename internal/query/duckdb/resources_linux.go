@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,6 +54,7 @@ func yieldToServer(nice int) {
 	if nice == 0 {
 		return
 	}
+	lowerSession(nice)
 	attr, err := unix.SchedGetAttr(0, 0)
 	if err != nil {
 		_ = unix.Setpriority(unix.PRIO_PGRP, 0, nice) // the group is this process, with all its threads
@@ -60,4 +62,22 @@ func yieldToServer(nice int) {
 	}
 	attr.Nice, attr.Runtime = min(attr.Nice+int32(nice), MaxNice), uint64(workerSlice)
 	_, _, _ = psx.Syscall3(unix.SYS_SCHED_SETATTR, 0, uintptr(unsafe.Pointer(attr)), 0)
+}
+
+// lowerSession is for kernels that share the cores among sessions first (autogroup). There a
+// process's own niceness means nothing to another session, such as that of a local PostgreSQL.
+func lowerSession(nice int) {
+	group, err := os.OpenFile("/proc/self/autogroup", os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	go func() {
+		defer group.Close()
+		// From all but root, the kernel takes ten such changes a second.
+		for ; ; time.Sleep(100 * time.Millisecond) {
+			if _, err := unix.Write(int(group.Fd()), []byte(strconv.Itoa(nice))); !errors.Is(err, unix.EAGAIN) {
+				return
+			}
+		}
+	}()
 }
