@@ -11,6 +11,7 @@ import (
 	"tarn/internal/audit"
 	"tarn/internal/auth"
 	"tarn/internal/sight"
+	"tarn/internal/state"
 )
 
 // ErrDenied is returned when the principal may not do what it asks.
@@ -67,6 +68,10 @@ func (s *Service) admit(ctx context.Context, who auth.Principal, req request) (a
 	}
 	return rights, err
 }
+
+// ForReading returns the context for one call that changes nothing. Who the caller is, what they
+// may do, and whether the entry in memory still holds, then take one round trip to a shared database.
+func ForReading(ctx context.Context) context.Context { return state.WithGlance(ctx) }
 
 // authorize is admit for a request whose answer does not depend on who asks.
 func (s *Service) authorize(ctx context.Context, who auth.Principal, req request) error {

@@ -32,11 +32,11 @@ func NewMirror[T any](db *DB, name string, load func(context.Context, Querier) (
 
 // Get returns the records as they are now. Callers share them, and must not change them.
 func (m *Mirror[T]) Get(ctx context.Context) (none T, err error) {
-	known, now := m.latest.Load(), m.db.Epoch()
-	if known != nil && m.db.IsCurrent(known.checked) {
+	known, now := m.latest.Load(), m.db.engine.epoch()
+	if known != nil && now.Is(known.checked) {
 		return known.value, nil
 	}
-	revision, err := m.revision(ctx, m.db)
+	revision, err := m.latestRevision(ctx)
 	if err != nil {
 		return none, err
 	}
@@ -47,6 +47,13 @@ func (m *Mirror[T]) Get(ctx context.Context) (none T, err error) {
 	}
 	m.latest.CompareAndSwap(known, &reflection[T]{known.value, known.revision, now})
 	return known.value, nil
+}
+
+func (m *Mirror[T]) latestRevision(ctx context.Context) (string, error) {
+	if g := m.db.glanceIn(ctx); g != nil {
+		return g.revisions[m.name], g.err
+	}
+	return m.revision(ctx, m.db)
 }
 
 func (m *Mirror[T]) revision(ctx context.Context, q Querier) (string, error) {
@@ -64,7 +71,7 @@ func (m *Mirror[T]) reload(ctx context.Context, wanted string) (*reflection[T], 
 	if known := m.latest.Load(); known != nil && known.revision == wanted {
 		return known, nil
 	}
-	r := &reflection[T]{checked: m.db.Epoch()}
+	r := &reflection[T]{checked: m.db.engine.epoch()}
 	err := m.db.Read(ctx, func(tx *Tx) (err error) {
 		if r.revision, err = m.revision(ctx, tx); err == nil {
 			r.value, err = m.load(ctx, tx)

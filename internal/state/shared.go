@@ -89,8 +89,7 @@ func (sh *shared) close() error {
 	return nil
 }
 
-// epoch is odd, as during a commit: for all that this process knows, one is under way.
-func (*shared) epoch() Epoch { return 1 }
+func (*shared) epoch() Epoch { return unknownEpoch }
 
 // start takes a connection, and runs a first step on it that changes nothing. The
 // connection may have died in the pool, so if it is lost at once another is tried.

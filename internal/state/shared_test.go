@@ -92,7 +92,7 @@ func TestAFailedStatementFailsItsTransaction(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 		hasNames(t, db)
-		if db.IsCurrent(db.Epoch()) {
+		if db.Epoch(t.Context()).Is(db.Epoch(t.Context())) {
 			t.Error("an epoch is current, though other processes may write")
 		}
 	})

@@ -90,17 +90,6 @@ func (tx *Tx) ForUpdate(query string) string {
 	return query + " FOR UPDATE"
 }
 
-// Epoch is a moment in the database's history. What was read after one is still
-// true for as long as it IsCurrent, which costs no query to learn. Only a process
-// that makes every commit can know, so on a shared database none is ever current.
-type Epoch uint64
-
-// Epoch returns the present moment.
-func (db *DB) Epoch() Epoch { return db.engine.epoch() }
-
-// IsCurrent reports whether nothing can have been committed since e.
-func (db *DB) IsCurrent(e Epoch) bool { return e%2 == 0 && e == db.Epoch() }
-
 // brief detaches a statement from cancellation, which drivers pay for with a
 // goroutine or the connection. Callers check ctx between statements instead.
 func brief(ctx context.Context) (context.Context, error) {

@@ -8,12 +8,14 @@ import (
 	"log/slog"
 	"net"
 	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"tarn/internal/meter"
+	"tarn/internal/service"
 )
 
 // lingerTimeout is how long a refused client may go on sending before it is cut off.
@@ -117,7 +119,9 @@ func (d *dispatcher) answer(ctx context.Context, m message) (reply []byte) {
 		d.log.Debug("unknown Thrift method", "method", m.method)
 		return d.out.failure(m.header, thrift.UNKNOWN_METHOD, "Invalid method name: '"+m.method+"'")
 	}
-	operation = m.method
+	if operation = m.method; strings.HasPrefix(operation, "get_") {
+		ctx = service.ForReading(ctx)
+	}
 	args := method.newArgs(ctx, d.session)
 	if err := d.in.arguments(m.body, args[implicitArgs:]); err != nil {
 		return d.out.failure(m.header, thrift.PROTOCOL_ERROR, fmt.Sprintf("malformed call to %s: %v", m.method, err))

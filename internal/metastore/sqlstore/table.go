@@ -43,8 +43,9 @@ func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, e
 	const where = ` FROM tarn_tables WHERE database_name = ? AND name = ?`
 	var id string
 	var version int64
-	cached, now := s.tables.Get(name), s.db.Epoch()
-	if cached != nil && s.db.IsCurrent(state.Epoch(cached.checked.Load())) {
+	now := s.db.Epoch(ctx)
+	cached := s.tables.Get(name)
+	if cached != nil && now.Is(state.Epoch(cached.checked.Load())) {
 		return cached.Table, nil
 	} else if cached != nil {
 		if err := s.db.QueryRow(ctx, `SELECT id, version`+where, name.Database, name.Name).Scan(&id, &version); err != nil {

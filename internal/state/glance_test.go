@@ -1,0 +1,78 @@
+package state_test
+
+import (
+	"context"
+	"testing"
+
+	"tarn/internal/state"
+	"tarn/internal/state/statetest"
+)
+
+const addReplica = `INSERT INTO tarn_replicas (id, beats) VALUES (?, 0)`
+
+func TestAGlanceAtPostgresTellsOfEveryCommit(t *testing.T) {
+	d := statetest.OwnPostgres(t) // since a commit in any of a server's databases counts
+	ctx, db, other := t.Context(), d.Open(t), d.Open(t)
+	glance := func() state.Epoch { return db.Epoch(state.WithGlance(ctx)) }
+	settled := func() state.Epoch {
+		for range 100 { // autovacuum commits too
+			if now := glance(); glance().Is(now) {
+				return now
+			}
+		}
+		t.Fatal("no two glances at a quiet database agree")
+		return 0
+	}
+
+	var before state.Epoch
+	err := other.Write(ctx, func(tx *state.Tx) error {
+		if _, err := tx.Exec(ctx, addReplica, "began first"); err != nil {
+			return err
+		}
+		before = settled()
+		_, err := other.Exec(ctx, addReplica, "committed first")
+		if glance().Is(before) {
+			t.Error("a commit went unnoticed")
+		}
+		before = settled()
+		return err
+	})
+	if err != nil || glance().Is(before) {
+		t.Errorf("the late commit of an early transaction went unnoticed, or failed: %v", err)
+	}
+
+	before = settled()
+	call := state.WithGlance(ctx)
+	if db.Epoch(call); db.Epoch(call).Is(before) {
+		t.Error("a call that looked again was given its first look")
+	}
+	held, release, err := db.Hold(state.WithGlance(ctx), "a")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer release()
+	if now := db.Epoch(held); now.Is(now) {
+		t.Error("a glance counts under a lock")
+	}
+}
+
+func TestAGlanceShowsEachMirrorAsItIsWhenTheCallLooks(t *testing.T) {
+	statetest.EachShared(t, func(t *testing.T, d *statetest.Database) {
+		ctx := t.Context()
+		count := func(ctx context.Context, q state.Querier) (int, error) {
+			return state.ScanValue[int](q.QueryRow(ctx, `SELECT count(*) FROM tarn_replicas`))
+		}
+		reader, writer := state.NewMirror(d.Open(t), "replicas", count), state.NewMirror(d.Open(t), "replicas", count)
+		for want, id := range []string{"a", "b", "c"} {
+			if got, err := reader.Get(state.WithGlance(ctx)); got != want || err != nil {
+				t.Fatalf("got %d, %v; want %d", got, err, want)
+			}
+			if err := writer.Write(ctx, func(tx *state.Tx) error {
+				_, err := tx.Exec(ctx, addReplica, id)
+				return err
+			}); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
