@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -150,7 +151,7 @@ func newProxy(t testing.TB, addr string) *Proxy {
 			r.Body = counted{r.Body, &p.Bytes}
 			return nil
 		},
-		Transport: transport, ErrorLog: log.New(io.Discard, "", 0),
+		Transport: transport, ErrorLog: log.New(io.Discard, "", 0), BufferPool: &largeBuffers{},
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p.Requests.Add(1)
@@ -168,6 +169,18 @@ func newProxy(t testing.TB, addr string) *Proxy {
 	p.URL = server.URL
 	return p
 }
+
+// largeBuffers spare the proxy system calls: in a benchmark it shares the cores with what is measured.
+type largeBuffers struct{ pool sync.Pool }
+
+func (l *largeBuffers) Get() []byte {
+	if buffer, ok := l.pool.Get().(*[]byte); ok {
+		return *buffer
+	}
+	return make([]byte, 256<<10)
+}
+
+func (l *largeBuffers) Put(buffer []byte) { l.pool.Put(&buffer) }
 
 type counted struct {
 	io.ReadCloser
