@@ -13,7 +13,7 @@ import (
 const (
 	chartWidth, chartTop, chartLine = 1000, 56, 36
 	plotLeft, plotRight             = 470, 820
-	leastGain, mostGain             = 0.25, 256
+	leastGain, mostGain             = 0.0625, 256
 )
 
 // chart draws each row that has a peer and a target, as a bar from parity with a mark at the target.

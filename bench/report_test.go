@@ -9,12 +9,15 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"tarn/e2e"
 )
@@ -131,10 +134,12 @@ func (r row) amount(x float64) string { return strings.TrimSpace(rounded(x) + " 
 
 func rounded(x float64) string {
 	if x >= 100 {
-		return fmt.Sprintf("%.0f", x)
+		return grouped(int(math.Round(x)))
 	}
 	return fmt.Sprintf("%.3g", x)
 }
+
+func grouped(n int) string { return humanize.Comma(int64(n)) }
 
 // recorded has this run's rows, by benchmark.
 var recorded = map[string][]row{}
@@ -161,11 +166,25 @@ func savePart(dir, part string, rows []row) error {
 	return os.WriteFile(filepath.Join(dir, part+".json"), encoded, 0o600)
 }
 
+// leadingParts come first in the report, in this order.
+var leadingParts = []string{
+	"Metastore", "BusyMetastore", "ManyPartitions", "ManyTables", "TPCH-Local", "Engines-Trino", "Engines-Spark",
+	"TPCH-S3", "OneRow", "LongResult", "Sweep",
+}
+
+func placeOf(file string) int {
+	if i := slices.Index(leadingParts, strings.TrimSuffix(filepath.Base(file), ".json")); i >= 0 {
+		return i
+	}
+	return len(leadingParts)
+}
+
 func writeReport(dir string) error {
 	parts, err := filepath.Glob(filepath.Join(dir, "*.json"))
 	if err != nil {
 		return err
 	}
+	slices.SortStableFunc(parts, func(a, b string) int { return placeOf(a) - placeOf(b) })
 	var all []row
 	for _, part := range parts {
 		encoded, err := os.ReadFile(part)

@@ -138,7 +138,7 @@ func BenchmarkManyPartitions(b *testing.B) {
 	many.listAll(b)
 	many.listNames(b)
 	record(b,
-		measured(fmt.Sprintf("A selective filter on %d partitions", many.size), "ms", median(manyMs)).
-			beside(fmt.Sprint("Tarn at ", few.size), median(fewMs)).within(2),
-		measured(fmt.Sprintf("Listing %d partitions: peak RSS", many.size), "MB", highWaterMB(b, many.PID())).atMost(512))
+		measured("A selective filter on "+grouped(many.size)+" partitions", "ms", median(manyMs)).
+			beside("Tarn at "+grouped(few.size), median(fewMs)).within(2),
+		measured("Listing "+grouped(many.size)+" partitions: peak RSS", "MB", highWaterMB(b, many.PID())).atMost(512))
 }

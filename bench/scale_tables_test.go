@@ -61,11 +61,11 @@ func BenchmarkManyTables(b *testing.B) {
 		}
 	}
 	compare := func(work string, ms [2][]float64) row {
-		return measured(fmt.Sprintf(work, sizes[1]), "ms", median(ms[1])).
+		return measured(fmt.Sprintf(work, grouped(sizes[1])), "ms", median(ms[1])).
 			beside(fmt.Sprint("Tarn at ", sizes[0]), median(ms[0])).within(1.5)
 	}
 	record(b,
-		compare("`get_table` of 100 among %d tables", hotMs),
-		compare("`get_table` of any of %d tables", anyMs),
-		compare("SQL's first query, with %d tables", queryMs))
+		compare("`get_table` of 100 among %s tables", hotMs),
+		compare("`get_table` of any of %s tables", anyMs),
+		compare("SQL's first query, with %s tables", queryMs))
 }

@@ -64,7 +64,7 @@ func BenchmarkSweep(b *testing.B) {
 	for _, t := range tables {
 		wantDeltaColumns(b, "the entry of "+t.TableName, e2e.Columns(t.Sd.Cols))
 	}
-	work := fmt.Sprintf("Sweep of %d quiet Delta tables on S3: ", n)
+	work := fmt.Sprintf("Sweep of %s quiet Delta tables on S3: ", grouped(n))
 	record(b,
 		measured(work+"requests", "a table", perTable).atMost(2),
 		measured(work+"writes", "", float64(writes.Load())).atMost(0))

@@ -42,7 +42,7 @@ func BenchmarkBackfill(b *testing.B) {
 		ms, _ := runDeltaRS(b, "backfill", s.ThriftAddr, "default")
 		return ms
 	})
-	record(b, measured(fmt.Sprintf("Backfill of %d tables", len(names)), "s", tarn).
+	record(b, measured(fmt.Sprintf("Backfill of %s tables", grouped(len(names))), "s", tarn).
 		beside("a loop over "+deltaRSName, peer))
 }
 
