@@ -69,7 +69,7 @@ func (c *Catalog) CreateDatabase(ctx context.Context, who auth.Principal, db Dat
 
 // isSparkFallback reports whether db's location is the one that Spark makes up
 // when it is told of no warehouse: ./spark-warehouse/<name>.db. Nobody chose it,
-// and Tarn could never delete a managed table there. One that exists is taken as meant.
+// and Tarn could never delete a managed table there. One that the caller can find is taken as meant.
 func (c *Catalog) isSparkFallback(ctx context.Context, who auth.Principal, db Database) bool {
 	dir, err := storage.Parse(db.Location)
 	if err != nil || !dir.IsLocal() || c.warehouse.Contains(dir) ||
@@ -80,7 +80,7 @@ func (c *Catalog) isSparkFallback(ctx context.Context, who auth.Principal, db Da
 	if err == nil {
 		_, err = files.Stat(ctx, dir)
 	}
-	return errors.Is(err, fs.ErrNotExist)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 }
 
 // AlterDatabase replaces a database's description, parameters, owner and

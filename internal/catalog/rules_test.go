@@ -5,9 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"tarn/internal/auth"
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/filter"
 	"tarn/internal/metastore/metastoretest"
+	"tarn/internal/passthrough"
 	"tarn/internal/schema"
 	"tarn/internal/storage"
 )
@@ -39,6 +41,18 @@ func TestADatabaseThatSparkPlacedByDefaultGoesInTheWarehouse(t *testing.T) {
 		l.must(err)
 		l.equal(l.at(c.want).String(), got.Location)
 	}
+}
+
+func TestSparksDefaultPlaceIsNotKeptForOneWhoCannotLookThere(t *testing.T) {
+	l := newLake(t)
+	config := l.env.Config()
+	config.Storage = passthrough.New(passthrough.Config{Server: l.env.Storage})
+	cat, err := catalog.Open(t.Context(), config)
+	l.must(err)
+	asked := catalog.Database{Name: "mine", Location: l.at("job/spark-warehouse/mine.db").String()}
+	got, err := cat.CreateDatabase(t.Context(), auth.Principal{Name: "etl"}, asked)
+	l.must(err)
+	l.equal(l.at("warehouse/mine.db").String(), got.Location)
 }
 
 func TestCreateRefusesWhatWouldBreakClients(t *testing.T) {
