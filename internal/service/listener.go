@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -42,15 +43,8 @@ func (s *Service) SignInOnListener(ctx context.Context, l Listener, caller Calle
 		err := fmt.Errorf("%w: %s", auth.ErrUnauthenticated, fmt.Sprintf(format, args...))
 		return s.recordSignIn(ctx, caller.Origin, name, err)
 	}
-	switch {
-	case caller.Unfit != nil:
-		return nil, refuse(ctx, "%v", caller.Unfit)
-	case !l.allows(caller.Origin.Address):
-		return nil, refuse(ctx, "%s may not call this listener; add its address to the listener's allow (--hms-allow)",
-			caller.Origin.Address)
-	case l.Certificates && (caller.Certificate == nil || caller.Certificate.Subject.CommonName == ""):
-		return nil, refuse(ctx, "this listener needs a client certificate from its CA, with a user as the common name; "+
-			"Spark shows none, so give it a listener with a principal")
+	if err := l.Objection(caller); err != nil {
+		return nil, refuse(ctx, "%v", err)
 	}
 	hasUsers, err := s.HasUsers(ctx)
 	switch {
@@ -74,6 +68,22 @@ func (s *Service) SignInOnListener(ctx context.Context, l Listener, caller Calle
 		}
 		return who, err
 	}, nil
+}
+
+// Objection returns why a connection can never carry a call, whatever users there are, or nil.
+func (l Listener) Objection(caller Caller) error {
+	switch {
+	case caller.Unfit != nil:
+		return caller.Unfit
+	case !l.allows(caller.Origin.Address):
+		return fmt.Errorf("%s may not call this listener; add its address to the listener's allow (--hms-allow)",
+			caller.Origin.Address)
+	case l.Certificates && (caller.Certificate == nil || caller.Certificate.Subject.CommonName == ""):
+		return errors.New("this listener needs a client certificate from its CA, with a user as the common name; " +
+			"Spark shows none, so give it a listener with a principal")
+	default:
+		return nil
+	}
 }
 
 // userOf returns the caller's user, if it has one, and whether the caller proved that.

@@ -29,6 +29,9 @@ func (s *Server) serveConn(raw net.Conn) {
 		s.log.Debug("cannot start TLS on a Thrift connection", "client", raw.RemoteAddr().String(), "error", err)
 		return
 	}
+	if s.Listener.Objection(session.caller) != nil { // it may hear why, but not keep a place from others
+		defer time.AfterFunc(min(handshakeTimeout, s.timeout), func() { _ = raw.Close() }).Stop()
+	}
 	var busy sync.Mutex // held from a call's arrival until its reply is sent
 	defer context.AfterFunc(s.calls, func() { _ = raw.Close() })()
 	defer context.AfterFunc(s.serving, func() {

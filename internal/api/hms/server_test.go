@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -128,6 +129,14 @@ func TestHalfSentMessage(t *testing.T) {
 	check(t, closed.socket.CloseWrite())
 	if reply := closed.rest(t); !strings.Contains(reply, "cut short after 31 bytes") {
 		t.Errorf("closed: got %q", reply)
+	}
+}
+
+func TestAConnectionThatMayCarryNoCallIsNotKept(t *testing.T) {
+	s := newServer(t)
+	s.timeout, s.Listener.Allow = 300*time.Millisecond, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}
+	if heard := dial(t, listen(t, s)).rest(t); heard != "" {
+		t.Errorf("got %q, want only its end", heard)
 	}
 }
 
