@@ -42,6 +42,17 @@ func TestAGlanceAtPostgresTellsOfEveryCommit(t *testing.T) {
 	}
 
 	before = settled()
+	_, err = d.Admin(t).ExecContext(ctx,
+		`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'tarn'`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	waitUntilGone(t, d)
+	if settled().Is(before) {
+		t.Error("an epoch outlived its connections, as it must not, in case they ended in a crash")
+	}
+
+	before = settled()
 	call := state.WithGlance(ctx)
 	if db.Epoch(call); db.Epoch(call).Is(before) {
 		t.Error("a call that looked again was given its first look")
@@ -53,6 +64,15 @@ func TestAGlanceAtPostgresTellsOfEveryCommit(t *testing.T) {
 	defer release()
 	if now := db.Epoch(held); now.Is(now) {
 		t.Error("a glance counts under a lock")
+	}
+}
+
+func waitUntilGone(t *testing.T, d *statetest.Database) {
+	for admin, left := d.Admin(t), 1; left > 0; {
+		row := admin.QueryRowContext(t.Context(), `SELECT count(*) FROM pg_stat_activity WHERE application_name = 'tarn'`)
+		if err := row.Scan(&left); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 

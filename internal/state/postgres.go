@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -32,6 +33,8 @@ const postgresSettings = `SET default_transaction_isolation = 'read committed';
 type postgres struct {
 	config   *pgx.ConnConfig
 	numbered sync.Map // query text to the same with $1, $2 and so on
+	// connections counts those that were ever made.
+	connections atomic.Uint64
 }
 
 func newPostgres(a address) (*postgres, error) {
@@ -66,6 +69,7 @@ func (p *postgres) connector(patience time.Duration, writes bool) driver.Connect
 		return impatientConn{conn, patience}, nil
 	}
 	setUp := func(ctx context.Context, conn *pgx.Conn) error {
+		p.connections.Add(1)
 		_, err := conn.Exec(ctx, postgresSettings)
 		return err
 	}

@@ -52,7 +52,9 @@ func (s *Store) Table(ctx context.Context, name catalog.Name) (*catalog.Table, e
 			return nil, tableError(err, name)
 		}
 		if id == cached.ID && version == cached.Version {
-			cached.checked.Store(uint64(now))
+			if now.IsKnown() {
+				cached.checked.Store(uint64(now))
+			}
 			return cached.Table, nil
 		}
 	}
