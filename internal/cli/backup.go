@@ -49,14 +49,17 @@ FILE is replaced only by a whole backup, and only you can read it.`,
 
 // replaceFile makes path hold all that write writes, durably and for its owner only, or leaves it as it was.
 func replaceFile(path string, write func(io.Writer) error) error {
+	unwritable := func(err error) error {
+		return fmt.Errorf("cannot write %s; name a file in a directory that you can write to: %w", path, err)
+	}
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
-		return err
+		return unwritable(err)
 	}
 	defer dir.Close()
 	file, err := os.CreateTemp(dir.Name(), "."+filepath.Base(path)+".*.partial")
 	if err != nil {
-		return err
+		return unwritable(err)
 	}
 	defer os.Remove(file.Name())
 	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {

@@ -39,3 +39,10 @@ func TestOnlyAWholeDownloadReplacesABackup(t *testing.T) {
 		}
 	}
 }
+
+func TestABackupIntoNoDirectoryNamesTheFix(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "missing", "backup.gz")
+	if _, _, stderr := run(t, "backup", path); !strings.Contains(stderr, "cannot write "+path) {
+		t.Errorf("got %q", stderr)
+	}
+}

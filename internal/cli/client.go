@@ -109,6 +109,9 @@ func (c *client) failure(resp *http.Response) error {
 		return problemError(&problem)
 	}
 	firstLine, _, _ := strings.Cut(string(body), "\n")
+	if strings.Contains(firstLine, "HTTP request to an HTTPS server") { // net/http's words
+		return fmt.Errorf("%s takes only TLS: name it as https://HOST:PORT, with --server or TARN_SERVER", c.server.Host)
+	}
 	return fmt.Errorf("%s answered %s: %.200s", c.server.Redacted(), resp.Status, firstLine)
 }
 

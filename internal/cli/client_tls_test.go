@@ -1,6 +1,10 @@
 package cli
 
-import "testing"
+import (
+	"net/http/httptest"
+	"strings"
+	"testing"
+)
 
 func TestSecretsStayOffTheOpenNetwork(t *testing.T) {
 	for server, private := range map[string]bool{
@@ -14,5 +18,14 @@ func TestSecretsStayOffTheOpenNetwork(t *testing.T) {
 		if err := c.checkPrivate("the token"); (err == nil) != private {
 			t.Errorf("%s: got %v", server, err)
 		}
+	}
+}
+
+func TestPlainHTTPToAServerWithTLSNamesTheFix(t *testing.T) {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	_, _, stderr := run(t, "user", "list", "--server", server.Listener.Addr().String())
+	if !strings.Contains(stderr, "takes only TLS: name it as https://") {
+		t.Errorf("got %q", stderr)
 	}
 }

@@ -29,10 +29,15 @@ func (id PosixIdentity) Equal(other PosixIdentity) bool {
 func LookUpPosix(name string) (PosixIdentity, error) {
 	id, err := lookUpPosix(name)
 	if err != nil {
-		return PosixIdentity{}, fmt.Errorf("%w: the POSIX user %q: %w", fs.ErrPermission, name, err)
+		return PosixIdentity{}, unusableAccount{fmt.Errorf("the POSIX user %q: %w", name, err)}
 	}
 	return id, nil
 }
+
+// unusableAccount is a denial to whoever has the account, and a mistake to the admin who names it. Its words suit both.
+type unusableAccount struct{ error }
+
+func (unusableAccount) Is(target error) bool { return target == fs.ErrPermission }
 
 func lookUpPosix(name string) (PosixIdentity, error) {
 	if uid, groups, numeric := strings.Cut(name, ":"); numeric {
