@@ -120,7 +120,7 @@ func TestAMixedLoadLeaksNothing(t *testing.T) {
 			t.Run("round", func(t *testing.T) { load.round(t, number) })
 		}
 	}
-	const warmUp = 15
+	warmUp := max(15, *rounds/2) // a long load also fills the cache of parsed statements, which takes some 1,000 rounds
 	run(0, warmUp)
 	before := holdings(t, s)
 	run(warmUp, warmUp+*rounds)
