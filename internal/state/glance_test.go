@@ -1,14 +1,11 @@
 package state_test
 
 import (
-	"context"
 	"testing"
 
 	"tarn/internal/state"
 	"tarn/internal/state/statetest"
 )
-
-const addReplica = `INSERT INTO tarn_replicas (id, beats) VALUES (?, 0)`
 
 func TestAGlanceAtPostgresTellsOfEveryCommit(t *testing.T) {
 	d := statetest.OwnPostgres(t) // since a commit in any of a server's databases counts
@@ -62,7 +59,7 @@ func TestAGlanceAtPostgresTellsOfEveryCommit(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer release()
-	if now := db.Epoch(held); now.Is(now) {
+	if db.Epoch(held).IsKnown() {
 		t.Error("a glance counts under a lock")
 	}
 }
@@ -79,10 +76,8 @@ func waitUntilGone(t *testing.T, d *statetest.Database) {
 func TestAGlanceShowsEachMirrorAsItIsWhenTheCallLooks(t *testing.T) {
 	statetest.EachShared(t, func(t *testing.T, d *statetest.Database) {
 		ctx := t.Context()
-		count := func(ctx context.Context, q state.Querier) (int, error) {
-			return state.ScanValue[int](q.QueryRow(ctx, `SELECT count(*) FROM tarn_replicas`))
-		}
-		reader, writer := state.NewMirror(d.Open(t), "replicas", count), state.NewMirror(d.Open(t), "replicas", count)
+		reader := state.NewMirror(d.Open(t), "replicas", countReplicas)
+		writer := state.NewMirror(d.Open(t), "replicas", countReplicas)
 		for want, id := range []string{"a", "b", "c"} {
 			if got, err := reader.Get(state.WithGlance(ctx)); got != want || err != nil {
 				t.Fatalf("got %d, %v; want %d", got, err, want)

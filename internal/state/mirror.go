@@ -45,7 +45,9 @@ func (m *Mirror[T]) Get(ctx context.Context) (none T, err error) {
 			return none, err
 		}
 	}
-	m.latest.CompareAndSwap(known, &reflection[T]{known.value, known.revision, now})
+	if now.IsKnown() {
+		m.latest.CompareAndSwap(known, &reflection[T]{known.value, known.revision, now})
+	}
 	return known.value, nil
 }
 

@@ -9,16 +9,19 @@ import (
 	"tarn/internal/state/statetest"
 )
 
+const addReplica = `INSERT INTO tarn_replicas (id, beats) VALUES (?, 0)`
+
+func countReplicas(ctx context.Context, q state.Querier) (int, error) {
+	return state.ScanValue[int](q.QueryRow(ctx, `SELECT count(*) FROM tarn_replicas`))
+}
+
 func TestAMirrorShowsEveryChangeAtOnceAndLoadsOnlyThen(t *testing.T) {
 	statetest.Each(t, func(t *testing.T, db *state.DB) {
 		ctx, loads := t.Context(), 0
-		count := func(ctx context.Context, q state.Querier) (int, error) {
-			return state.ScanValue[int](q.QueryRow(ctx, `SELECT count(*) FROM tarn_replicas`))
-		}
-		writer := state.NewMirror(db, "replicas", count)
+		writer := state.NewMirror(db, "replicas", countReplicas)
 		reader := state.NewMirror(db, "replicas", func(ctx context.Context, q state.Querier) (int, error) {
 			loads++
-			return count(ctx, q)
+			return countReplicas(ctx, q)
 		})
 		for round := range 3 {
 			for range 2 {
@@ -30,9 +33,9 @@ func TestAMirrorShowsEveryChangeAtOnceAndLoadsOnlyThen(t *testing.T) {
 			for range 4 {
 				writers.Go(func() {
 					err := writer.Write(ctx, func(tx *state.Tx) error {
-						n, err := count(ctx, tx) // two that read the same count would collide
+						n, err := countReplicas(ctx, tx) // two that read the same count would collide
 						if err == nil {
-							_, err = tx.Exec(ctx, `INSERT INTO tarn_replicas (id, beats) VALUES (?, 0)`, string(rune('a'+n)))
+							_, err = tx.Exec(ctx, addReplica, string(rune('a'+n)))
 						}
 						return err
 					})
